@@ -1,0 +1,96 @@
+// What plugins can observe, rewrite, guard, register and provide. Each interface is open:
+// a plugin adds its own members by declaration merging.
+import type { ProviderError } from "../errors.ts";
+import type { Entry, PermissionMode, Setup } from "../record/entries.ts";
+import type { JsonObject, ToolCall, ToolResultMessage, UserMessage } from "../record/messages.ts";
+import type { Store } from "../record/store.ts";
+import type { Delta, Models, Provider } from "../turn/provider.ts";
+import type { Choices, Session } from "../turn/session.ts";
+import type { Access, Tool } from "../turn/tool.ts";
+import type { TurnResult } from "../turn/turn.ts";
+
+/** Waiting for a handler ends when `signal` aborts. */
+interface InTurn {
+  session: Session;
+  signal: AbortSignal;
+}
+
+export interface Notice {
+  session?: Session;
+  level: "info" | "warning";
+  text: string;
+}
+
+export interface Events {
+  /** An entry is durable and folded. `local` is false when another window wrote it. */
+  entry: { session: Session; entry: Entry; local: boolean };
+  /** The lock is held and the prompt is not yet recorded. The turn waits for handlers. */
+  "turn.start": InTurn;
+  /** Before each request of a turn, which waits for handlers: the place to edit the context. */
+  "step.start": InTurn;
+  "turn.end": { session: Session; result: TurnResult };
+  /** A piece of the reply being streamed. A `retry` voids those before it. */
+  delta: { session: Session } & Delta;
+  retry: { session: Session; attempt: number; delayMs: number; reason: string };
+  "tool.start": { session: Session; call: ToolCall };
+  "tool.output": { session: Session; call: ToolCall; text: string };
+  /** Something to tell the user. */
+  notice: Notice;
+}
+
+/** A handler gets `value` and `context`, and returns a new value or nothing. */
+export interface Transforms {
+  /** What the user typed, before it is recorded. */
+  prompt: { value: UserMessage; context: InTurn };
+  /** The setup of the next turn. `chosen` is what the user or the record asked for. */
+  setup: { value: Setup; context: { session: Session; chosen: Choices } };
+  /** A call's arguments, before they are validated and guarded. */
+  "tool.call": { value: JsonObject; context: InTurn & { name: string } };
+  "tool.result": { value: ToolResultMessage; context: InTurn & { call: ToolCall } };
+  /** Return `true` after mending the cause, and the step is tried again, once per kind of error. */
+  "request.failed": { value: boolean; context: InTurn & { error: ProviderError } };
+}
+
+export interface GuardedCall extends InTurn {
+  name: string;
+  arguments: JsonObject;
+  access: Access;
+  /** `undefined` when the tool declares none. */
+  targets: readonly string[] | undefined;
+  workspace: string;
+  /** The mode in force for this turn. */
+  permissions: PermissionMode;
+}
+
+export interface Guards {
+  "tool.call": GuardedCall;
+}
+
+/**
+ * The strictest verdict wins, and giving none allows. `scope` words what "yes, for this session"
+ * would cover; once the user has said so, an ask with the same scope is not put again.
+ */
+export type Verdict = { allow: true } | { ask: string; scope?: string } | { deny: string };
+
+/** A part of the system prompt. Any change to its text breaks the provider's cache. */
+export interface Section {
+  name: string;
+  /** Lower comes first. 50 by default. */
+  order?: number;
+  text(context: { session: Session; setup: Setup }): Awaitable<string | undefined>;
+}
+
+/** Things of which there are many, each with a `name`. A later one hides an earlier namesake. */
+export interface Registry {
+  tool: Tool;
+  provider: Provider;
+  section: Section;
+}
+
+/** Things of which there is one. A later one hides an earlier. */
+export interface Services {
+  store: Store;
+  models: Models;
+}
+
+export type Awaitable<T> = T | Promise<T>;

@@ -1,0 +1,23 @@
+// Core's public face: the only part of it that a plugin may import.
+export * from "./errors.ts";
+export { within } from "./host/deadline.ts";
+export type * from "./host/events.ts";
+export { createHost } from "./host/host.ts";
+export * from "./host/plugin.ts";
+export * from "./host/schema.ts";
+export * from "./record/entries.ts";
+export { applyEdit, titleFrom } from "./record/fold.ts";
+export * from "./record/ledger.ts";
+export { claimedType, jsonLine, parseEntry } from "./record/lines.ts";
+export * from "./record/messages.ts";
+export * from "./record/pairs.ts";
+export * from "./record/reading.ts";
+export * from "./record/request.ts";
+export type { Secrets } from "./record/secrets.ts";
+export * from "./record/store.ts";
+export { type Capture, Excerpt, MAX_OUTPUT_BYTES } from "./turn/capture.ts";
+export * from "./turn/provider.ts";
+export * from "./turn/session.ts";
+export { newSessionId } from "./turn/sessions.ts";
+export type * from "./turn/tool.ts";
+export type { Turn, TurnOptions, TurnResult } from "./turn/turn.ts";

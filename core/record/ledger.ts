@@ -1,0 +1,66 @@
+import { type Draft, type Entry, FORMAT } from "./entries.ts";
+import { emptyState, fold, type LiveState } from "./fold.ts";
+import { claimedType, jsonLine, parseEntry } from "./lines.ts";
+
+/** With twice the live state, this spaces snapshots so that short sessions have none. */
+const SNAPSHOT_SLACK = 256 * 1024;
+
+/** A line that holds no entry. Its bytes stay in the record. */
+export interface Damage {
+  type: "damage";
+  line: number;
+}
+
+/** A place in a record, and the state there. Give it each line in order; it does no I/O. */
+export class Ledger {
+  state: LiveState = emptyState();
+  /** The highest `seq` that any line so far used or may have used. */
+  seq = 0;
+  line = 0;
+  /** The newest format version that wrote any of these lines. */
+  format = FORMAT;
+  #sinceSnapshot = 0;
+  /** A lower bound on the state's size, so that it is seldom measured. */
+  #liveSize = 0;
+
+  /** Folds the next line. A blank line gives `undefined`. */
+  take(text: string): Entry | Damage | undefined {
+    this.line += 1;
+    this.#sinceSnapshot += text.length;
+    const entry = parseEntry(text);
+    if (!entry) return text.trim() === "" ? undefined : this.#skip(text);
+    this.seq = Math.max(this.seq, entry.seq);
+    this.state = fold(this.state, entry);
+    if ("format" in entry) this.format = Math.max(this.format, entry.format);
+    if (entry.type === "edit") this.#liveSize = 0;
+    if (entry.type === "snapshot") {
+      this.line = Math.max(this.line, entry.line);
+      this.#sinceSnapshot = 0;
+    }
+    return entry;
+  }
+
+  /** The lines that would come next for these drafts. Nothing changes until they are taken. */
+  stamp(drafts: readonly Draft[], at: string = new Date().toISOString()): string[] {
+    return drafts.map(({ type, ...rest }, index) =>
+      jsonLine({ seq: this.seq + 1 + index, at, type, ...rest }),
+    );
+  }
+
+  /** A snapshot, when enough was written since the last that it at most doubles the record. */
+  dueSnapshot(): Draft | undefined {
+    const due = (): boolean => this.#sinceSnapshot > 2 * this.#liveSize + SNAPSHOT_SLACK;
+    if (!due()) return undefined;
+    this.#liveSize = JSON.stringify(this.state).length;
+    if (!due()) return undefined;
+    return { type: "snapshot", format: FORMAT, line: this.line + 1, state: this.state };
+  }
+
+  #skip(text: string): Damage {
+    this.seq += 1;
+    // Damage can swallow a line end, so a line that starts as something else may still hide one.
+    const type = claimedType(text) ?? "setup";
+    if (type === "setup" || /"setup"|[\0\ufffd]/.test(text)) this.state.setup_in_doubt = true;
+    return { type: "damage", line: this.line };
+  }
+}

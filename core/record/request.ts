@@ -1,0 +1,35 @@
+// A request as a pure function of the record: the live call and the offline rebuild both use it.
+import { SkeinError } from "../errors.ts";
+import type { Header, Model, State, ToolSchema, Variation } from "./entries.ts";
+import type { Message } from "./messages.ts";
+
+/** What a model is asked, in no provider's dialect. */
+export interface ModelRequest {
+  model: Model;
+  system: string;
+  tools: readonly ToolSchema[];
+  messages: readonly Message[];
+  /** The same for every request of a session, for providers that route their cache by a key. */
+  cache_key: string;
+}
+
+export function buildRequest(header: Header, state: State, variation: Variation): ModelRequest {
+  const model = variation.model ?? state.setup?.model;
+  if (!model) throw new SkeinError("failed", "The record names no model at this point.");
+  const context = state.context.slice(0, variation.context).map((item) => item.message);
+  return {
+    model,
+    system: variation.system ?? state.setup?.system ?? "",
+    tools: variation.tools === false ? [] : (state.setup?.tools ?? []),
+    messages: [...context, ...(variation.append ?? [])],
+    cache_key: header.uuid,
+  };
+}
+
+export function sha256(text: string | Uint8Array): string {
+  return Bun.CryptoHasher.hash("sha256", text, "hex");
+}
+
+export function requestHash(request: ModelRequest): string {
+  return sha256(JSON.stringify(request));
+}

@@ -1,0 +1,53 @@
+/** Shorter values are stand-ins such as "none", and masking them would mangle ordinary text. */
+const MIN_LENGTH = 8;
+
+/** The credentials that this process holds. They are masked before anything is recorded or sent. */
+export class Secrets {
+  /** Each value and its mask, longest first, so that one inside another cannot split it. */
+  #masks: [value: string, mask: string][] = [];
+
+  add(name: string, value: string | undefined): void {
+    if (!value || value.length < MIN_LENGTH) return;
+    if (this.#masks.some(([known]) => known === value)) return;
+    this.#masks.push([value, `[secret ${name.replace(/[^\w.-]/g, "_")} masked by skein]`]);
+    this.#masks.sort(([a], [b]) => b.length - a.length);
+  }
+
+  mask(text: string): string {
+    return this.#masks.reduce((result, [value, mask]) => result.replaceAll(value, mask), text);
+  }
+
+  /** Undoes `mask`, for giving a file its own earlier content back. */
+  reveal(text: string): string {
+    return this.#masks.reduce(
+      (result, [value, mask]) => result.replaceAll(mask, () => value),
+      text,
+    );
+  }
+
+  /** The masks in a text that stand for a secret held now. */
+  masksIn(text: string): string[] {
+    return this.#masks.map(([, mask]) => mask).filter((mask) => text.includes(mask));
+  }
+
+  /** How many characters at the end of a stream's text could be the start of a secret. */
+  pending(text: string): number {
+    let longest = 0;
+    for (const [value] of this.#masks) {
+      for (let length = Math.min(value.length - 1, text.length); length > longest; length--) {
+        if (text.endsWith(value.slice(0, length))) longest = length;
+      }
+    }
+    return longest;
+  }
+
+  /** A copy of some JSON, masked and in well-formed Unicode. Signed blocks are left alone. */
+  clean<T>(value: T): T {
+    if (typeof value === "string") return this.mask(value.toWellFormed()) as T;
+    if (Array.isArray(value)) return value.map((item) => this.clean(item)) as T;
+    if (typeof value !== "object" || value === null || value instanceof Date) return value;
+    if ("opaque" in value && "type" in value && value.type === "reasoning") return value;
+    const fields = Object.entries(value).map(([key, item]) => [this.clean(key), this.clean(item)]);
+    return Object.fromEntries(fields);
+  }
+}

@@ -1,0 +1,74 @@
+// From the guards' verdicts, and the user's answer, to yes or no.
+import { messageOf } from "../errors.ts";
+import { within } from "../host/deadline.ts";
+import type { GuardedCall } from "../host/events.ts";
+import type { State } from "../record/entries.ts";
+import type { ToolCall } from "../record/messages.ts";
+import type { Tool, User } from "./tool.ts";
+import type { SessionWindow } from "./window.ts";
+
+/** The state key that holds the scopes allowed for the whole session. */
+const APPROVED = "approved";
+
+export interface Proposal {
+  tool: Tool;
+  call: ToolCall;
+  /** As the tool's schema gave them. */
+  args: unknown;
+  subject: GuardedCall;
+}
+
+/** Why a call may not run, or `undefined` when it may. */
+export async function refusal(
+  session: SessionWindow,
+  proposal: Proposal,
+  user?: User,
+): Promise<string | undefined> {
+  const { call, subject } = proposal;
+  const verdicts = await session.host.judge("tool.call", subject);
+  const denial = verdicts.find((verdict) => "deny" in verdict);
+  if (denial) return `Denied: ${denial.deny}`;
+
+  const asks = verdicts
+    .filter((verdict) => "ask" in verdict)
+    .map(({ ask, scope = `${call.name}: ${ask}` }) => ({ ask, scope }))
+    .filter(({ scope }) => !approved(session.state).includes(scope));
+  if (asks.length === 0) return undefined;
+  const reason = asks.map(({ ask }) => ask).join(" ");
+  if (!user) return `Denied: this needs approval, and nobody is here to give it. ${reason}`;
+
+  const scopes = asks.map(({ scope }) => scope);
+  const approval = {
+    session,
+    call,
+    reason,
+    scope: scopes.join("; "),
+    preview: await preview(session, proposal),
+  };
+  const decision = await within(user.approve(approval, subject.signal), Infinity, subject.signal);
+  await session.append((state) => [
+    { type: "fact", name: "approval", data: { call_id: call.id, ...decision } },
+    ...(decision.allow === "session"
+      ? [{ type: "state" as const, key: APPROVED, value: [...approved(state), ...scopes] }]
+      : []),
+  ]);
+  if (decision.allow) return undefined;
+  return `Denied by the user${decision.reason ? `: ${decision.reason}` : "."}`;
+}
+
+function approved(state: State): string[] {
+  const scopes = state.values[APPROVED];
+  return Array.isArray(scopes) ? scopes : [];
+}
+
+async function preview(
+  session: SessionWindow,
+  { tool, args, subject }: Proposal,
+): Promise<string | undefined> {
+  try {
+    const text = await tool.preview?.(args, { workspace: subject.workspace });
+    return text && session.host.secrets.mask(text);
+  } catch (error) {
+    return `No preview: ${messageOf(error)}`;
+  }
+}

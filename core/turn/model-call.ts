@@ -1,0 +1,78 @@
+// The one place from which a provider is reached.
+import { ProviderError, SkeinError } from "../errors.ts";
+import { within } from "../host/deadline.ts";
+import type { Model } from "../record/entries.ts";
+import type { AssistantMessage } from "../record/messages.ts";
+import { buildRequest, requestHash, sha256 } from "../record/request.ts";
+import type { Adapter, Delta, Reply } from "./provider.ts";
+import type { ModelCall } from "./session.ts";
+import type { SessionWindow } from "./window.ts";
+
+const MAX_RETRIES = 4;
+const FIRST_BACKOFF_MS = 500;
+/** A provider that asks for a longer wait is out of quota, and the user should hear of it. */
+const MAX_WAIT_MS = 120_000;
+
+export interface Listener {
+  onDelta(delta: Delta): void;
+  onRetry(): void;
+}
+
+/** Records a request, sends it, and retries it. The caller records the reply. */
+export async function callModel(
+  session: SessionWindow,
+  { purpose, signal, ...given }: ModelCall & { signal: AbortSignal },
+  listener?: Listener,
+): Promise<AssistantMessage> {
+  const { host, header } = session;
+  // Through JSON, so that the request is built from exactly what a later reader will parse.
+  const variation: typeof given = JSON.parse(JSON.stringify(host.secrets.clean(given)));
+  const { model } = buildRequest(header, session.state, variation);
+  const adapter = await loadAdapter(session, model);
+  const onDelta = (delta: Delta): void => listener?.onDelta(delta);
+
+  for (let attempt = 1; ; attempt++) {
+    signal.throwIfAborted();
+    let body = "";
+    // Synced before it is sent: if the append fails, the model sees nothing.
+    await session.record.append((state) => {
+      // The user may switch models between attempts; this call stays with the one it began with.
+      if (JSON.stringify(state.setup?.model) !== JSON.stringify(model)) variation.model = model;
+      const request = buildRequest(header, state, variation);
+      body = adapter.encode(request);
+      const hashes = { request: requestHash(request), body: sha256(body) };
+      const used = { api: model.api, version: adapter.version };
+      return [{ type: "request", purpose, ...variation, adapter: used, hashes }];
+    });
+    try {
+      const reply = adapter.stream({ body, model, purpose, signal, onDelta });
+      return toMessage(session, model, await within(reply, Infinity, signal));
+    } catch (error) {
+      const delayMs = retryDelay(error, attempt);
+      if (signal.aborted || delayMs === undefined) throw error;
+      listener?.onRetry();
+      host.emit("retry", { session, attempt, delayMs, reason: (error as Error).message });
+      await within(Bun.sleep(delayMs), Infinity, signal);
+    }
+  }
+}
+
+async function loadAdapter(session: SessionWindow, model: Model): Promise<Adapter> {
+  const provider = session.host.all("provider").find(({ name }) => name === model.api);
+  if (provider) return provider.load();
+  throw new SkeinError("usage", `No plugin speaks the "${model.api}" API. Choose another model.`);
+}
+
+function retryDelay(error: unknown, attempt: number): number | undefined {
+  if (!(error instanceof ProviderError) || error.kind !== "transient") return undefined;
+  const backoff = FIRST_BACKOFF_MS * 2 ** (attempt - 1) * (1 - Math.random() / 4);
+  const delayMs = Math.round(error.hints.retryAfterMs ?? backoff);
+  return attempt <= MAX_RETRIES && delayMs <= MAX_WAIT_MS ? delayMs : undefined;
+}
+
+function toMessage(session: SessionWindow, model: Model, reply: Reply): AssistantMessage {
+  const { content, stop, usage } = reply;
+  const cost_usd = usage && (usage.cost_usd ?? session.host.use("models").cost(model, usage));
+  const origin = { api: model.api, provider: model.provider, model: model.name };
+  return { role: "assistant", content, origin, stop, usage: usage && { ...usage, cost_usd } };
+}

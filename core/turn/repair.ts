@@ -1,0 +1,30 @@
+// After a crash or damage, makes the context valid again by a recorded edit. Nothing is rerun.
+import { errorResult, type ToolCall, type ToolResultMessage } from "../record/messages.ts";
+import { brokenPairs, mend } from "../record/pairs.ts";
+import { Excerpt, outputBlob } from "./capture.ts";
+import type { SessionWindow } from "./window.ts";
+
+export const INTERRUPTED =
+  "This call was interrupted before it finished, and may have had effects. Check before running it again.";
+
+export async function repair(session: SessionWindow): Promise<void> {
+  const broken = brokenPairs(session.state.context);
+  if (broken.length === 0) return;
+  const missing = (call: ToolCall, caller: string, index: number): Promise<ToolResultMessage> =>
+    interruptedResult(session, call, outputBlob(caller, index));
+  const changes = await Promise.all(broken.map((pair) => mend(pair, missing)));
+  await session.append({ type: "edit", reason: "repair", changes });
+}
+
+async function interruptedResult(
+  session: SessionWindow,
+  call: ToolCall,
+  blob: string,
+): Promise<ToolResultMessage> {
+  const printed = await session.host.use("store").readBlob(session.id, blob);
+  if (!printed) return errorResult(call, INTERRUPTED);
+  const excerpt = new Excerpt(session.inlineLimit);
+  const decoder = new TextDecoder();
+  for await (const bytes of printed) excerpt.add(decoder.decode(bytes, { stream: true }));
+  return { ...errorResult(call, `${INTERRUPTED} It had printed:\n${excerpt.show(blob)}`), blob };
+}

@@ -1,0 +1,65 @@
+// Finding, opening and creating sessions.
+import { SkeinError } from "../errors.ts";
+import type { Host } from "../host/plugin.ts";
+import { FORMAT } from "../record/entries.ts";
+import { readHeader } from "../record/reading.ts";
+import { isSafeName } from "../record/store.ts";
+import type { Sessions } from "./session.ts";
+import { SessionWindow } from "./window.ts";
+
+const CANDIDATES_SHOWN = 10;
+
+export function newSessionId(): string {
+  return crypto.randomUUID().slice(0, 8);
+}
+
+export function createSessions(getHost: () => Host): Sessions {
+  return {
+    create({ id = newSessionId(), source = "user", parent, root, ...options }) {
+      checkId(id);
+      const stamp = { seq: 1, at: new Date().toISOString(), type: "header" as const };
+      const header = {
+        ...stamp,
+        format: FORMAT,
+        id,
+        uuid: crypto.randomUUID(),
+        source,
+        parent,
+        root,
+      };
+      return new SessionWindow(getHost(), id, header, options);
+    },
+
+    async open(id, options) {
+      checkId(id);
+      const store = getHost().use("store");
+      if ((await store.end(id)) === undefined) throw unknown(`No session has the id "${id}".`);
+      const session = new SessionWindow(getHost(), id, await readHeader(store, id), options);
+      await session.refresh();
+      return session;
+    },
+
+    async resolve(prefix) {
+      checkId(prefix);
+      const store = getHost().use("store");
+      if ((await store.end(prefix)) !== undefined) return prefix;
+      const ids = (await store.list(prefix)).sort();
+      if (ids[0] === undefined) throw unknown(`No session starts with "${prefix}".`);
+      if (ids.length === 1) return ids[0];
+      const shown = ids.slice(0, CANDIDATES_SHOWN).join(", ");
+      const more = ids.length > CANDIDATES_SHOWN ? ", …" : "";
+      const what = `${ids.length} sessions start with "${prefix}": ${shown}${more}.`;
+      throw new SkeinError("usage", `${what} Give more of the id.`);
+    },
+  };
+}
+
+function unknown(what: string): SkeinError {
+  return new SkeinError("not_found", `${what} Run "skein session list --all".`);
+}
+
+function checkId(id: string): void {
+  if (isSafeName(id)) return;
+  const rule = 'Use up to 128 letters, digits, ".", "_" and "-", starting with a letter or digit.';
+  throw new SkeinError("usage", `${JSON.stringify(id.slice(0, 140))} is not a session id. ${rule}`);
+}
