@@ -1,0 +1,38 @@
+// Compiles the executable. `npm run build` writes it to dist/skein.
+import { join } from "node:path";
+
+export const ROOT: string = join(import.meta.dir, "..");
+export const EXECUTABLE: string = join(ROOT, "dist", "skein");
+
+const FLAGS = [
+  "--compile",
+  "--minify",
+  "--bytecode",
+  // Without these two, `import()` would not keep a library off the start-up path.
+  "--format=esm",
+  "--splitting",
+  // Without these two, any cloned repository could run code through its .env or bunfig.toml.
+  "--no-compile-autoload-dotenv",
+  "--no-compile-autoload-bunfig",
+  // Lets third-party plugins resolve their own node_modules.
+  "--compile-autoload-package-json",
+];
+
+export function compile(outfile: string = EXECUTABLE, extraFlags: readonly string[] = []): void {
+  const command = [
+    process.execPath,
+    "build",
+    ...FLAGS,
+    ...extraFlags,
+    "build/main.ts",
+    "--outfile",
+    outfile,
+  ];
+  const { success, stderr } = Bun.spawnSync(command, { cwd: ROOT });
+  if (!success) throw new Error(`The build failed:\n${stderr}`);
+}
+
+if (import.meta.main) {
+  compile();
+  console.log(EXECUTABLE);
+}

@@ -1,0 +1,38 @@
+// The executable's entry, and the only list of built-in plugins.
+import { createHost } from "../core/index.ts";
+import { version } from "../package.json";
+import { runProgram } from "../plugins/cli/index.ts";
+import config from "../plugins/config/index.ts";
+import headless from "../plugins/headless/index.ts";
+import { loader } from "../plugins/loader/index.ts";
+import audit from "../plugins/sessions/audit.ts";
+import launcher from "../plugins/sessions/launcher.ts";
+import jsonl from "../plugins/storage/jsonl/index.ts";
+
+/** In load order: a later service, surface or namesake wins. */
+const builtIns = [
+  // Storage
+  jsonl,
+  // Providers
+  // Tools and permissions
+  // Context
+  // Compaction
+  // Search
+  // Sessions
+  launcher,
+  audit,
+  // Import and export
+  // Surfaces
+  headless,
+];
+
+const host = createHost();
+const status = await runProgram(host, {
+  argv: process.argv.slice(2),
+  version,
+  async start() {
+    await host.plugins.load(config);
+    await host.plugins.load(loader(builtIns));
+  },
+});
+process.exit(status);

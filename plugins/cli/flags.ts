@@ -1,0 +1,155 @@
+// The command line, as data.
+import { realpathSync, statSync } from "node:fs";
+import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
+import { PERMISSION_MODES, SkeinError } from "../../core/index.ts";
+import type { CommandInput, CommandOption, Flags } from "../contracts/index.ts";
+
+export const GLOBAL_OPTIONS: Record<string, CommandOption> = {
+  prompt: { short: "p", value: "TEXT", help: "Run one headless turn. Piped input is added to it" },
+  headless: { help: "With no prompt, read one turn or slash command per line of stdin" },
+  resume: { short: "r", value: "[ID]", help: "Continue a session, by id or prefix, or pick one" },
+  continue: { short: "c", help: "Continue this workspace's latest session" },
+  "session-id": { value: "ID", help: "Continue the session with this id, or create it" },
+  "list-sessions": { help: 'The same as "session list --all"' },
+  model: { short: "m", value: "PROVIDER/MODEL", help: "The model. Also SKEIN_MODEL" },
+  permissions: { value: "MODE", help: "ask (the default), edits, read-only or full" },
+  tools: { value: "A,B", help: "Offer only these tools" },
+  profile: { value: "NAME", help: "Separate config, sessions and memory. Also SKEIN_PROFILE" },
+  role: { value: "NAME", help: "Take on a role from the profile's roles folder" },
+  cwd: { value: "DIR", help: "Work in this folder" },
+  plugin: { value: "PATH", help: "Load a plugin. May be repeated" },
+  source: { value: "tool", help: "Mark the session as a program's, which keeps it out of search" },
+  "max-steps": { value: "N", help: "End a turn after N replies" },
+  stdin: { help: "With -p, wait for piped input however long it takes" },
+  serve: { help: "Run the control API beside the TUI" },
+  port: { value: "N", help: "The control API's port" },
+  json: { help: "Print JSON: events for a turn, one document for a command" },
+  help: { short: "h", help: "Show help, also for a command" },
+  version: { short: "v", help: "Show the version" },
+};
+
+export interface Arguments {
+  options: CommandInput["options"];
+  plugins: string[];
+  words: string[];
+  /** How many of `words` came before `--`. */
+  bare: number;
+}
+
+/**
+ * With no `extra`, unknown options pass: plugins, which may own them, are found by this first
+ * reading. With `extra`, it is the last word.
+ */
+export function readArguments(
+  argv: readonly string[],
+  extra?: Record<string, CommandOption>,
+): Arguments {
+  const known = { ...GLOBAL_OPTIONS, ...extra };
+  const config: ParseArgsOptionsConfig = {};
+  for (const [name, { value, short }] of Object.entries(known)) {
+    config[name] = { type: value ? "string" : "boolean", ...(short && { short }) };
+  }
+  const { tokens } = parseArgs({
+    args: withResumeValue(argv),
+    options: config,
+    strict: false,
+    tokens: true,
+  });
+  const options: Record<string, string | boolean> = {};
+  const result: Arguments = { options, plugins: [], words: [], bare: Infinity };
+  for (const token of tokens) {
+    if (token.kind === "positional") result.words.push(token.value);
+    else if (token.kind === "option-terminator") result.bare = result.words.length;
+    else if (!Object.hasOwn(known, token.name)) {
+      if (extra)
+        throw usage(
+          `Unknown flag ${token.rawName}. Run "skein --help", or put -- before text that starts with a dash.`,
+        );
+    } else {
+      checkValue(token, known[token.name]?.value);
+      if (token.name === "plugin") result.plugins.push(token.value ?? "");
+      options[token.name] = token.value ?? true;
+    }
+  }
+  return result;
+}
+
+function checkValue(
+  token: { rawName: string; value?: string; inlineValue?: boolean },
+  wanted?: string,
+): void {
+  const { rawName, value, inlineValue } = token;
+  if (!wanted && value !== undefined) throw usage(`${rawName} takes no value.`);
+  const nextFlag = !inlineValue && /^--?[a-z][\w=-]*$/i.test(value ?? "");
+  if (wanted && (value === undefined || nextFlag))
+    throw usage(`${rawName} needs a value: ${rawName} ${wanted}.`);
+}
+
+/** `parseArgs` has no optional values, so a `--resume` with no id is given an empty one. */
+function withResumeValue(argv: readonly string[]): string[] {
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  return argv.map((word, at) => {
+    const bare = at < end && (word === "-r" || word === "--resume");
+    return bare && !/^[^\s-]\S*$/.test(argv[at + 1] ?? "") ? "--resume=" : word;
+  });
+}
+
+export function toFlags({ options, plugins }: Arguments): Flags {
+  const text = (name: string): string | undefined => options[name] as string | undefined;
+  const on = (name: string): boolean => options[name] === true;
+  const sessionFlags = ["resume", "continue", "session-id"].filter((name) => name in options);
+  if (sessionFlags.length > 1) throw usage(`Give only one of --${sessionFlags.join(" and --")}.`);
+  return {
+    prompt: text("prompt"),
+    headless: on("headless"),
+    resume: text("resume"),
+    continue: on("continue"),
+    sessionId: text("session-id"),
+    model: text("model"),
+    permissions: oneOf("permissions", text("permissions"), PERMISSION_MODES),
+    tools: text("tools")
+      ?.split(/[\s,]+/)
+      .filter(Boolean),
+    profile: text("profile"),
+    role: text("role"),
+    cwd: folder(text("cwd")),
+    plugins,
+    source: oneOf("source", text("source"), ["user", "tool"] as const),
+    maxSteps: whole("max-steps", text("max-steps"), 1, 1_000_000),
+    json: on("json"),
+    stdin: on("stdin"),
+    serve: on("serve"),
+    port: whole("port", text("port"), 0, 65_535),
+  };
+}
+
+function oneOf<T extends string>(
+  name: string,
+  value: string | undefined,
+  valid: readonly T[],
+): T | undefined {
+  const found = valid.find((candidate) => candidate === value?.trim().toLowerCase());
+  if (found || value === undefined) return found;
+  throw usage(`--${name} cannot be "${value}". Use one of: ${valid.join(", ")}.`);
+}
+
+function whole(
+  name: string,
+  value: string | undefined,
+  least: number,
+  most: number,
+): number | undefined {
+  if (value === undefined) return undefined;
+  if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+  throw usage(`--${name} cannot be "${value}". Use a whole number from ${least} to ${most}.`);
+}
+
+function folder(path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  throw usage(`--cwd: "${path}" is not a folder.`);
+}
+
+function usage(message: string): SkeinError {
+  return new SkeinError("usage", message);
+}

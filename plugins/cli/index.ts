@@ -1,0 +1,128 @@
+// The command line: reads the flags, starts the other plugins, and runs a command or a surface.
+import { realpathSync } from "node:fs";
+import {
+  definePlugin,
+  type Host,
+  jsonLine,
+  messageOf,
+  type Plugin,
+  SkeinError,
+} from "../../core/index.ts";
+import { EXIT, exitStatusOf, failureEvent } from "../render/wire.ts";
+import { createCommands } from "./commands.ts";
+import { type Arguments, readArguments, toFlags } from "./flags.ts";
+import { matchCommands, runShellCommand, shellCommands } from "./shell.ts";
+import { createTerminal, type OwnedTerminal } from "./terminal.ts";
+
+export interface Program {
+  argv: readonly string[];
+  version: string;
+  /** Loads every other plugin. */
+  start(): Promise<void>;
+}
+
+/** Runs the whole program, unloads it, and resolves to its exit status. */
+export async function runProgram(root: Host, program: Program): Promise<number> {
+  const terminal = createTerminal(root);
+  let words: readonly string[] | undefined;
+  let status: number;
+  try {
+    const listing = readArguments(program.argv).options["list-sessions"];
+    const argv = listing ? ["session", "list", "--all", ...program.argv] : program.argv;
+    const given = readArguments(argv);
+    words = commandWords(given);
+    await root.plugins.load(cli(program.version, given, terminal));
+    if (!given.options.version) await program.start();
+    status = await dispatch(root, terminal, argv, given);
+  } catch (error) {
+    status = exitStatusOf(error);
+    terminal.showNotices();
+    if (status !== EXIT.interrupted) terminal.err(describe(error));
+    if (program.argv.includes("--json"))
+      await terminal.out(`${jsonLine(errorDocument(error, words))}\n`);
+  }
+  await root.plugins.unload();
+  terminal.showNotices();
+  await terminal.drain();
+  return status;
+}
+
+function cli(version: string, given: Arguments, terminal: OwnedTerminal): Plugin {
+  return definePlugin({
+    name: "cli",
+    setup(host) {
+      const flags = toFlags(given);
+      const commands = createCommands(host);
+      host.provide("invocation", { version, flags, workspace: flags.cwd ?? realpathSync(".") });
+      host.provide("terminal", terminal);
+      host.provide("commands", commands);
+      host.register("command", {
+        name: "help",
+        shell: false,
+        summary: "List the commands",
+        run: async () => (await import("./help.ts")).slashHelp(commands.slash()),
+      });
+      host.register("command", {
+        name: "quit",
+        shell: false,
+        summary: "Leave. The session is saved already",
+        run: () => ({ quit: true }),
+      });
+    },
+  });
+}
+
+/** A first argument with no whitespace is a command, so that a new command never steals a prompt. */
+function commandWords({ words, bare }: Arguments): readonly string[] | undefined {
+  return bare > 0 && /^\S+$/.test(words[0] ?? "") ? words.slice(0, bare) : undefined;
+}
+
+async function dispatch(
+  host: Host,
+  terminal: OwnedTerminal,
+  argv: readonly string[],
+  given: Arguments,
+): Promise<number> {
+  const { version, flags } = host.use("invocation");
+  const words = commandWords(given);
+  if (given.options.version) {
+    await terminal.out(`skein ${version}\n`);
+    return EXIT.ok;
+  }
+  if (given.options.help || words?.[0] === "help") {
+    const { commandHelp, mainHelp } = await import("./help.ts");
+    const topic = words?.slice(words[0] === "help" ? 1 : 0) ?? [];
+    const text =
+      topic.length > 0 ? commandHelp(matchCommands(host, topic)) : mainHelp(shellCommands(host));
+    await terminal.out(`${text}\n`);
+    return EXIT.ok;
+  }
+  if (flags.prompt !== undefined && given.words.length > 0) {
+    throw new SkeinError(
+      "usage",
+      `Unexpected "${given.words[0]}" beside -p. Put the whole prompt in quotes.`,
+    );
+  }
+  if (words) {
+    terminal.showNotices();
+    return runShellCommand(host, argv, words);
+  }
+  const text = readArguments(argv, {}).words.join(" ") || undefined;
+  const surface = host.all("surface").findLast((each) => each.accepts(flags, text));
+  if (!surface) throw new SkeinError("usage", 'Give a prompt with -p, or run "skein --help".');
+  await host.emit("surface.start", { surface: surface.name });
+  return surface.run(text);
+}
+
+function describe(error: unknown): string {
+  if (process.env.SKEIN_DEBUG === "1") return Bun.inspect(error);
+  if (error instanceof SkeinError) return error.message;
+  return `${messageOf(error)} (SKEIN_DEBUG=1 shows where.)`;
+}
+
+function errorDocument(error: unknown, command: readonly string[] | undefined): object {
+  if (!command) return failureEvent(null, error);
+  return {
+    error: { code: error instanceof SkeinError ? error.code : "failed", message: messageOf(error) },
+  };
+}

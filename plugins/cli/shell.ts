@@ -1,0 +1,83 @@
+// `skein COMMAND …`: finding the command, running it, and printing what it gives.
+import { type Host, jsonLine, SkeinError } from "../../core/index.ts";
+import type { Command, Outcome } from "../contracts/index.ts";
+import { PLAIN, showOutcome } from "../render/outcome.ts";
+import { EXIT } from "../render/wire.ts";
+import { readArguments } from "./flags.ts";
+
+const SURFACE = "the command line";
+
+export function shellCommands(host: Host): Command[] {
+  const commands = host.all("command").filter((command) => command.shell !== false);
+  return commands.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** The command that these words name, else the group that the first one starts. */
+export function matchCommands(host: Host, words: readonly string[]): Command[] {
+  const commands = shellCommands(host);
+  const exact = commands.findLast(({ name }) => `${words.join(" ")} `.startsWith(`${name} `));
+  if (exact) return [exact];
+  const group = commands.filter(({ name }) => name.startsWith(`${words[0]} `));
+  if (group.length > 0) return group;
+  const advice = `Run "skein --help", or for a one-word prompt, "skein -- ${words[0]}".`;
+  throw new SkeinError("usage", `There is no command "${words[0]}". ${advice}`);
+}
+
+export async function runShellCommand(
+  host: Host,
+  argv: readonly string[],
+  words: readonly string[],
+): Promise<number> {
+  const matches = matchCommands(host, words);
+  const command = matches.find(({ name }) => `${words.join(" ")} `.startsWith(`${name} `));
+  if (!command) {
+    const names = matches.map(({ name }) => name.split(" ")[1]).join(", ");
+    throw new SkeinError("usage", `"skein ${words[0]}" takes one of: ${names}.`);
+  }
+  const parsed = readArguments(argv, { ...command.options });
+  const args = parsed.words.slice(command.name.split(" ").length);
+  const id = command.needsSession ? args.shift() : undefined;
+  const help = `See "skein ${command.name} --help".`;
+  if (command.needsSession && id === undefined) {
+    throw new SkeinError("usage", `"${command.name}" needs a session's id. ${help}`);
+  }
+  if (!command.usage && args.length > 0) {
+    throw new SkeinError("usage", `"${command.name}" does not take "${args[0]}". ${help}`);
+  }
+
+  const terminal = host.use("terminal");
+  const session =
+    id === undefined
+      ? undefined
+      : await host.sessions.open(await host.sessions.resolve(id), { surface: SURFACE });
+  const outcome = await host.use("commands").run(
+    command.name,
+    { args, options: parsed.options },
+    {
+      session,
+      surface: SURFACE,
+      workspace: session?.state.setup?.workspace ?? host.use("invocation").workspace,
+      user: terminal.user,
+      signal: terminal.interruption(),
+      progress: terminal.progress,
+    },
+  );
+  await print(host, outcome);
+  return outcome.failed ? EXIT.error : EXIT.ok;
+}
+
+async function print(host: Host, outcome: Outcome): Promise<void> {
+  const terminal = host.use("terminal");
+  if (outcome.stream) {
+    const signal = terminal.interruption();
+    for await (const piece of outcome.stream) {
+      signal.throwIfAborted();
+      await terminal.out(piece);
+    }
+  } else if (host.use("invocation").flags.json) {
+    await terminal.out(`${jsonLine(outcome.data ?? { text: showOutcome(outcome, PLAIN) })}\n`);
+  } else {
+    const text = showOutcome(outcome, terminal.look());
+    if (text !== "") await terminal.out(`${text}\n`);
+  }
+}

@@ -1,0 +1,125 @@
+// Never touches `process.stdout` or `process.stderr`: building those streams costs 11 ms.
+import { isatty } from "node:tty";
+import type { Host, Notice, User } from "../../core/index.ts";
+import type { Look, Terminal } from "../contracts/index.ts";
+import { inert } from "../render/text.ts";
+import { EXIT } from "../render/wire.ts";
+import { ProgressBar } from "./progress.ts";
+
+export interface OwnedTerminal extends Terminal {
+  /** Until this is called, notices wait for a surface that may want them. */
+  showNotices(): void;
+  drain(): Promise<void>;
+}
+
+export function createTerminal(host: Host): OwnedTerminal {
+  const ending = new AbortController();
+  const stdout = openStream(Bun.stdout, () => ending.abort());
+  const stderr = openStream(Bun.stderr, () => undefined);
+  const bar = new ProgressBar(stderr.write, () => isatty(2));
+  let interrupt: AbortController | undefined;
+  let trapped = false;
+  let waiting: Notice[] | undefined = [];
+  let divert: ((notice: Notice) => void) | undefined;
+
+  const err = (text: string): void => {
+    bar.clear();
+    void stderr.write(`${inert(host.secrets.mask(text))}\n`);
+  };
+  const show = (notice: Notice): void => (divert ? divert(notice) : err(notice.text));
+  const showNotices = (): void => {
+    const notices = waiting ?? [];
+    waiting = undefined;
+    notices.forEach(show);
+  };
+  host.on("notice", (notice) => (waiting ? void waiting.push(notice) : show(notice)));
+
+  const trapEnding = (): AbortSignal => {
+    if (!trapped) for (const name of ["SIGTERM", "SIGHUP"]) process.on(name, () => ending.abort());
+    trapped = true;
+    return ending.signal;
+  };
+  const onInterrupt = (): void => {
+    if (interrupt?.signal.aborted) process.exit(EXIT.interrupted);
+    interrupt?.abort();
+  };
+
+  return {
+    get interactive() {
+      return isatty(0) && isatty(1);
+    },
+    get user() {
+      return isatty(0) && isatty(2) ? lazyUser(() => bar.clear()) : undefined;
+    },
+    look,
+    out(text) {
+      bar.clear();
+      return stdout.write(text);
+    },
+    err,
+    progress: (progress) => bar.update(progress),
+    ending: trapEnding,
+    interruption() {
+      if (!interrupt) process.on("SIGINT", onInterrupt);
+      if (!interrupt || interrupt.signal.aborted) interrupt = new AbortController();
+      return AbortSignal.any([interrupt.signal, trapEnding()]);
+    },
+    divertNotices(to) {
+      const before = divert;
+      divert = to;
+      showNotices();
+      return () => {
+        divert = before;
+      };
+    },
+    showNotices,
+    async drain() {
+      bar.clear();
+      await Promise.all([stdout.write(""), stderr.write("")]);
+    },
+  };
+}
+
+function look(): Look {
+  if (!isatty(1)) return { columns: Infinity, color: false };
+  const color = !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return { columns: process.stdout.columns || 80, color };
+}
+
+/** Writes in order, and goes quiet for good once its reader has gone. */
+function openStream(
+  file: Bun.BunFile,
+  onClosed: () => void,
+): { write(text: string): Promise<void> } {
+  let sink: Bun.FileSink | undefined;
+  let last: Promise<void> = Promise.resolve();
+  let closed = false;
+  const send = async (text: string): Promise<void> => {
+    try {
+      sink ??= file.writer();
+      await Promise.all([sink.write(text), sink.flush()]);
+    } catch {
+      closed = true;
+      onClosed();
+    }
+  };
+  return {
+    write(text) {
+      if (text !== "" && !closed) last = Promise.all([last, send(text)]).then(() => undefined);
+      return last;
+    },
+  };
+}
+
+function lazyUser(beforeAsking: () => void): User {
+  const load = async (): Promise<User> => {
+    beforeAsking();
+    return (await import("./questions.ts")).terminalUser;
+  };
+  return {
+    approve: async (...args) => (await load()).approve(...args),
+    confirm: async (...args) => (await load()).confirm(...args),
+    select: async (...args) => (await load()).select(...args),
+    input: async (...args) => (await load()).input(...args),
+  };
+}

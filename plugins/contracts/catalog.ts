@@ -1,0 +1,50 @@
+import type { Json, Usage } from "../../core/index.ts";
+import type { Progress } from "./commands.ts";
+
+/** A session as the projection knows it. Times come from the record, never from its file. */
+export interface SessionSummary {
+  id: string;
+  /** Never empty. */
+  title: string;
+  /** `PROVIDER/MODEL`. */
+  model: string | null;
+  workspace: string | null;
+  created_at: string;
+  updated_at: string;
+  repository: string | null;
+  branch: string | null;
+  source: "user" | "tool";
+  parent_id: string | null;
+  relation: "fork" | "agent" | null;
+  messages: number;
+  usage: Usage;
+}
+
+export interface CatalogQuery {
+  /** Only this folder's sessions, with those of its repository's other worktrees. */
+  workspace?: string;
+  /** Only the children of this session. */
+  parent?: string;
+  /** Whether to include sessions that a program started. No by default. */
+  tools?: boolean;
+  limit?: number;
+  offset?: number;
+  progress?(progress: Progress): void;
+}
+
+/** Questions across sessions. Each first catches up with the records, which are the truth. */
+export interface Catalog {
+  /** Newest first. */
+  list(query?: CatalogQuery): Promise<SessionSummary[]>;
+  get(id: string): Promise<SessionSummary | undefined>;
+  /** Every session that has this state key now, with its value. */
+  values(key: string): Promise<{ session: SessionSummary; value: Json }[]>;
+  /** Catches up now. Call it after a delete, so that none of that session's text stays indexed. */
+  sync(progress?: (progress: Progress) => void): Promise<void>;
+}
+
+declare module "../../core/host/events.ts" {
+  interface Services {
+    catalog: Catalog;
+  }
+}

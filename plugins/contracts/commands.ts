@@ -1,0 +1,118 @@
+import type { Awaitable, Session, User } from "../../core/index.ts";
+
+/**
+ * Written once, and run by the shell, the REPL, the TUI and the control API.
+ *
+ * @example
+ * host.register("command", { name: "hello", summary: "Say hello", run: ({ text }) => `Hello ${text}` });
+ */
+export type Command = CommandInfo & (SessionCommand | PlainCommand);
+
+interface CommandInfo {
+  /** Its words in the shell, such as `session rename`. */
+  name: string;
+  /** Its name after a slash, or `false` for none. A one-word `name` serves by default. */
+  slash?: string | false;
+  /** `false` keeps it out of the shell. */
+  shell?: false;
+  summary: string;
+  /** Its arguments in help, such as `TITLE` or `[QUERY]`. Without this it takes none. */
+  usage?: string;
+  options?: Readonly<Record<string, CommandOption>>;
+  /** Whole command lines, for help. */
+  examples?: readonly string[];
+}
+
+interface SessionCommand {
+  /** It works on a session: the open one, or in the shell the one named by a first argument. */
+  needsSession: true;
+  run(call: CommandCall & { session: Session }): Awaitable<Outcome | string | undefined>;
+}
+
+interface PlainCommand {
+  needsSession?: undefined;
+  run(call: CommandCall): Awaitable<Outcome | string | undefined>;
+}
+
+export interface CommandOption {
+  /** Its value in help, such as `N`. Without this it is a switch. */
+  value?: string;
+  short?: string;
+  help: string;
+}
+
+/** What the surface knows. */
+export interface CommandContext {
+  /** The open session, if there is one. */
+  session?: Session;
+  /** The surface's name, for opening other sessions. */
+  surface: string;
+  /** The open session's workspace, else the current folder. */
+  workspace: string;
+  /** Absent when nobody can answer. */
+  user?: User;
+  signal: AbortSignal;
+  /** Shown only when the work turns out slow. Cheap to call often. */
+  progress(progress: Progress): void;
+}
+
+export interface Progress {
+  label: string;
+  done: number;
+  total?: number;
+}
+
+export interface CommandInput {
+  /** The arguments that are not options. */
+  args: readonly string[];
+  /** The same, as one text. After a slash it is as typed, quotes included. */
+  text: string;
+  options: Readonly<Record<string, string | boolean | undefined>>;
+}
+
+export type CommandCall = CommandContext & CommandInput;
+
+export interface Look {
+  columns: number;
+  color: boolean;
+}
+
+/** A command reports failure by throwing `SkeinError`, or with `failed` if it has more to show. */
+export interface Outcome {
+  /** Plain text. Surfaces make it inert. */
+  text?: string;
+  /** In place of `text`, laid out for a screen. It must make outside text inert itself. */
+  view?(look: Look): string;
+  /** The document for `--json` and the control API. */
+  data?: object;
+  /** Output of any size, passed on byte for byte, with or without `--json`. */
+  stream?: AsyncIterable<string>;
+  failed?: boolean;
+  /** The surface should go on in this session. */
+  session?: Session;
+  /** The surface should run a turn with this prompt. */
+  prompt?: string;
+  /** The surface may put this in its editor. */
+  draft?: string;
+  quit?: boolean;
+}
+
+export interface Commands {
+  /** Those that have a slash name, by that name. */
+  slash(): Map<string, Command>;
+  /** Whether a line is `/word …`. A path such as `/etc/hosts is broken` is not. */
+  isSlash(line: string): boolean;
+  /** Runs a slash command. An unknown one throws a usage error. */
+  runLine(line: string, context: CommandContext): Promise<Outcome>;
+  /** Runs a command by its `name`. */
+  run(name: string, input: Partial<CommandInput>, context: CommandContext): Promise<Outcome>;
+}
+
+declare module "../../core/host/events.ts" {
+  interface Services {
+    commands: Commands;
+  }
+  interface Registry {
+    command: Command;
+  }
+}

@@ -1,0 +1,40 @@
+import type { StandardSchema } from "../../core/index.ts";
+
+export interface Config {
+  /** The profile's name, `default` for the home itself. */
+  readonly profile: string;
+  /** The profile's folder, which may not exist yet. */
+  readonly home: string;
+  /** The profile's `config.toml`, which may not exist. */
+  readonly file: string;
+  /**
+   * A top-level setting or table, or `undefined` when it is not set. A bad one throws a usage
+   * error that names the file and the key. Read in `setup`: a key that no plugin has read by the
+   * end of the start is reported as unknown.
+   */
+  read<T>(key: string, schema: StandardSchema<T>): T | undefined;
+  /** The top-level keys that nothing has read. */
+  unread(): { file: string; key: string }[];
+}
+
+/** One part of `skein doctor`. */
+export interface Check {
+  name: string;
+  run(signal: AbortSignal): Promise<Finding[]>;
+}
+
+export interface Finding {
+  status: "ok" | "warning" | "error";
+  text: string;
+  /** How to mend it. */
+  advice?: string;
+}
+
+declare module "../../core/host/events.ts" {
+  interface Services {
+    config: Config;
+  }
+  interface Registry {
+    check: Check;
+  }
+}

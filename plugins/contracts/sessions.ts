@@ -1,0 +1,21 @@
+import type { Session, User } from "../../core/index.ts";
+
+export interface LaunchContext {
+  surface: string;
+  user?: User;
+}
+
+/** Opens sessions the way that the command line asked for: its flags win over the record. */
+export interface Launcher {
+  /** The session of `--resume`, `--continue` or `--session-id`, else a new one. */
+  fromFlags(context: LaunchContext): Promise<Session>;
+  /** By id or prefix. Says what came back, and offers to rebind a folder that is gone. */
+  resume(id: string, context: LaunchContext): Promise<Session>;
+  create(context: LaunchContext & { workspace?: string }): Promise<Session>;
+}
+
+declare module "../../core/host/events.ts" {
+  interface Services {
+    launcher: Launcher;
+  }
+}

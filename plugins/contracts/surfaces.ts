@@ -1,0 +1,86 @@
+import type { Notice, PermissionMode, Session, User } from "../../core/index.ts";
+import type { Look, Progress } from "./commands.ts";
+
+/** The flags that every way of starting skein takes. */
+export interface Flags {
+  prompt?: string;
+  headless?: boolean;
+  /** Empty when no id was given. */
+  resume?: string;
+  continue?: boolean;
+  sessionId?: string;
+  model?: string;
+  permissions?: PermissionMode;
+  tools?: readonly string[];
+  profile?: string;
+  role?: string;
+  /** A real, absolute path. */
+  cwd?: string;
+  plugins: readonly string[];
+  source?: "user" | "tool";
+  maxSteps?: number;
+  json?: boolean;
+  stdin?: boolean;
+  serve?: boolean;
+  port?: number;
+}
+
+/** How this process was started. */
+export interface Invocation {
+  readonly version: string;
+  readonly flags: Flags;
+  /** `--cwd`, else the current folder, as a real path. */
+  readonly workspace: string;
+}
+
+/** The process's own streams and signals. */
+export interface Terminal {
+  /** Both stdin and stdout are a terminal. */
+  readonly interactive: boolean;
+  /** How stdout may be styled. */
+  look(): Look;
+  /** Resolves when the reader has taken it, or has gone. */
+  out(text: string): Promise<void>;
+  /** One line on stderr, made inert. */
+  err(text: string): void;
+  /** Asks on stderr. Absent unless stdin and stderr are a terminal. */
+  readonly user: User | undefined;
+  /** Draws a bar on stderr once the work has proved slow. Any other output clears it. */
+  progress(progress: Progress): void;
+  /** Aborts at the next Ctrl+C, or when `ending` does. A second Ctrl+C ends the process. */
+  interruption(): AbortSignal;
+  /** Aborts on SIGTERM, a closed terminal, or a reader that has gone. Asking for it traps them. */
+  ending(): AbortSignal;
+  /** Sends notices here rather than to stderr, from those of the start on. Returns the way back. */
+  divertNotices(show: (notice: Notice) => void): () => void;
+}
+
+/** A way to converse. The last one loaded that accepts the invocation runs. */
+export interface Surface {
+  name: string;
+  /** `text` is a prompt given as an argument. */
+  accepts(flags: Flags, text: string | undefined): boolean;
+  /** Resolves to the exit status. */
+  run(text: string | undefined): Promise<number>;
+}
+
+/** A few words in the TUI's footer. Called on each draw, so it must be quick. */
+export interface FooterItem {
+  name: string;
+  text(session: Session): string | undefined;
+}
+
+declare module "../../core/host/events.ts" {
+  interface Services {
+    invocation: Invocation;
+    terminal: Terminal;
+  }
+  interface Registry {
+    surface: Surface;
+    footer: FooterItem;
+  }
+  interface Events {
+    /** The surface of this name is about to run. */
+    "surface.start": { surface: string };
+  }
+}

@@ -1,0 +1,30 @@
+// The events of `--json` and of the control API's streams.
+import type { Entry, EntryOf, JsonObject, Setup, Usage } from "../../core/index.ts";
+
+/** An entry as in the record, less the bulk of a setup or a snapshot. */
+export type WireEntry =
+  | Exclude<Entry, { type: "setup" | "snapshot" }>
+  | (Omit<EntryOf<"setup">, "setup"> & { setup: Omit<Setup, "system" | "tools"> })
+  | Omit<EntryOf<"snapshot">, "state">;
+
+export interface ResultEvent {
+  type: "result";
+  status: "ok" | "error" | "busy" | "interrupted";
+  session_id: string | null;
+  text: string;
+  usage: Usage;
+  error?: string;
+  /** A slash command's document. */
+  data?: object;
+}
+
+/** These have no `seq`, are never recorded, and come only from the process that runs the turn. */
+export type LiveEvent =
+  | { type: "delta"; kind: "text" | "reasoning"; text: string }
+  | { type: "tool_start"; call_id: string; name: string; arguments: JsonObject }
+  | { type: "tool_output"; call_id: string; text: string }
+  | { type: "retry"; attempt: number; delay_ms: number; reason: string }
+  | { type: "notice"; level: "info" | "warning"; text: string }
+  | ResultEvent;
+
+export type WireEvent = WireEntry | LiveEvent;

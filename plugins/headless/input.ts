@@ -1,0 +1,41 @@
+// What was piped to skein.
+import { fstatSync } from "node:fs";
+import { MAX_OUTPUT_BYTES, SkeinError, within } from "../../core/index.ts";
+
+const FIRST_BYTE_MS = 3_000;
+
+export interface Waiting {
+  /** Wait for the first byte however long it takes. */
+  patient: boolean;
+  signal: AbortSignal;
+  onGiveUp(notice: string): void;
+}
+
+export async function readPipedInput({ patient, signal, onGiveUp }: Waiting): Promise<string> {
+  // A terminal or /dev/null brings nothing.
+  if (fstatSync(0).isCharacterDevice()) return "";
+  const reader = Bun.stdin.stream().getReader();
+  let next = reader.read();
+  try {
+    await within(next, patient ? Infinity : FIRST_BYTE_MS, signal);
+  } catch {
+    signal.throwIfAborted();
+    onGiveUp(
+      "Nothing came on stdin in 3 s, so skein goes on without it. Pass --stdin to wait, or </dev/null not to.",
+    );
+    return "";
+  }
+  const chunks: Uint8Array[] = [];
+  for (let bytes = 0; ; next = reader.read()) {
+    const { value } = await within(next, Infinity, signal);
+    if (!value) return new TextDecoder().decode(Buffer.concat(chunks));
+    chunks.push(value);
+    bytes += value.length;
+    if (bytes > MAX_OUTPUT_BYTES) {
+      throw new SkeinError(
+        "usage",
+        "Piped input is limited to 64 MiB. Save it to a file, and name that in the prompt.",
+      );
+    }
+  }
+}

@@ -1,0 +1,29 @@
+// Text from users, models and tools, made safe and sized for a terminal.
+
+/** Without escape sequences, control characters or bidi overrides. Tabs and line feeds stay. */
+export function inert(text: string): string {
+  return Bun.stripANSI(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+/** For approvals, where nothing may be hidden: what `inert` would drop is spelled out instead. */
+export function spelledOut(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Inert, on one line, and at most `columns` wide. */
+export function oneLine(text: string, columns = Infinity): string {
+  const start = text.trimStart().slice(0, columns * 16);
+  const line = inert(start).replace(/\s+/g, " ").trim();
+  return Bun.stringWidth(line) <= columns ? line : `${Bun.sliceAnsi(line, 0, columns - 1)}…`;
+}
+
+/** `1 session`, `2,000 sessions`. */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
+  return `${digits} ${amount === 1 ? noun : plural}`;
+}

@@ -1,0 +1,93 @@
+// From the bus to the events that programs read.
+import {
+  BusyError,
+  type Entry,
+  type Host,
+  messageOf,
+  NO_USAGE,
+  type Session,
+  SkeinError,
+  type TurnResult,
+} from "../../core/index.ts";
+import type { ResultEvent, WireEntry, WireEvent } from "../contracts/index.ts";
+
+export const EXIT = { ok: 0, error: 1, usage: 2, busy: 75, interrupted: 130 } as const;
+
+export function exitStatusOf(error: unknown): number {
+  if (error instanceof Error && error.name === "AbortError") return EXIT.interrupted;
+  if (!(error instanceof SkeinError) || error.code === "failed") return EXIT.error;
+  return error.code === "busy" ? EXIT.busy : EXIT.usage;
+}
+
+export function wireEntry(entry: Entry): WireEntry {
+  if (entry.type === "snapshot") {
+    const { state: _, ...rest } = entry;
+    return rest;
+  }
+  if (entry.type !== "setup") return entry;
+  const { system: _, tools: __, ...setup } = entry.setup;
+  return { ...entry, setup };
+}
+
+export function resultEvent(sessionId: string | null, result: TurnResult): ResultEvent {
+  const { status, text, usage, error } = result;
+  return { type: "result", status, session_id: sessionId, text, usage, error };
+}
+
+/** The result of a turn that could not start. */
+export function failureEvent(sessionId: string | null, error: unknown): ResultEvent {
+  const interrupted = exitStatusOf(error) === EXIT.interrupted;
+  const status = error instanceof BusyError ? "busy" : interrupted ? "interrupted" : "error";
+  return {
+    type: "result",
+    status,
+    session_id: sessionId,
+    text: "",
+    usage: NO_USAGE,
+    error: messageOf(error),
+  };
+}
+
+/** Sends what happens in one window, but for notices and the result. Returns the way to stop. */
+export function relay(host: Host, session: Session, send: (event: WireEvent) => void): () => void {
+  const own =
+    <E extends { session: Session }>(convert: (event: E) => WireEvent) =>
+    (event: E): void => {
+      if (event.session === session) send(convert(event));
+    };
+  const stops = [
+    host.on(
+      "entry",
+      own(({ entry }) => wireEntry(entry)),
+    ),
+    host.on(
+      "delta",
+      own(({ kind, text }) => ({ type: "delta", kind, text })),
+    ),
+    host.on(
+      "tool.start",
+      own(({ call }) => ({
+        type: "tool_start",
+        call_id: call.id,
+        name: call.name,
+        arguments: call.arguments,
+      })),
+    ),
+    host.on(
+      "tool.output",
+      own(({ call, text }) => ({ type: "tool_output", call_id: call.id, text })),
+    ),
+    host.on(
+      "retry",
+      own(({ attempt, delayMs, reason }) => ({
+        type: "retry",
+        attempt,
+        delay_ms: delayMs,
+        reason,
+      })),
+    ),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}

@@ -1,0 +1,71 @@
+// Rebuilding a session's requests from its record alone.
+import {
+  type Adapter,
+  buildRequest,
+  type Damage,
+  type Entry,
+  type Host,
+  jsonLine,
+  Ledger,
+  type ModelRequest,
+  type RequestRecord,
+  readHeader,
+  replay,
+} from "../../core/index.ts";
+
+export interface Rebuilt {
+  /** `undefined` when the record, as it now reads, names no model there. */
+  request?: ModelRequest;
+  /** `undefined` when that version of the adapter is absent. */
+  body?: string;
+}
+
+export interface Step {
+  entry: Entry | Damage;
+  line: number;
+  rebuilt?: Rebuilt;
+}
+
+/** Every line of a record, with each request rebuilt as the live call built it. */
+export async function* rebuild(
+  host: Host,
+  id: string,
+  ledger: Ledger = new Ledger(),
+): AsyncGenerator<Step> {
+  const store = host.use("store");
+  const header = await readHeader(store, id);
+  for await (const { entry } of replay(store, id, ledger)) {
+    if (entry?.type === "request") {
+      const known = entry.model ?? ledger.state.setup?.model;
+      const request = known && buildRequest(header, ledger.state, entry);
+      const body = request && (await adapterOf(host, entry))?.encode(request);
+      yield { entry, line: ledger.line, rebuilt: { request, body } };
+    } else if (entry) {
+      yield { entry, line: ledger.line };
+    }
+  }
+}
+
+async function adapterOf(
+  host: Host,
+  { adapter: used }: RequestRecord,
+): Promise<Adapter | undefined> {
+  const adapter = await host
+    .all("provider")
+    .find(({ name }) => name === used.api)
+    ?.load();
+  return adapter?.version === used.version ? adapter : undefined;
+}
+
+/** One line per request: its body, or else the provider-neutral request, marked as such. */
+export async function* requestLines(host: Host, id: string): AsyncGenerator<string> {
+  for await (const { entry, rebuilt } of rebuild(host, id)) {
+    if (entry.type !== "request" || !rebuilt) continue;
+    const neutral = {
+      provider_neutral: true,
+      adapter: entry.adapter,
+      request: rebuilt.request ?? null,
+    };
+    yield `${rebuilt.body ?? jsonLine(neutral)}\n`;
+  }
+}

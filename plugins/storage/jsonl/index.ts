@@ -1,0 +1,49 @@
+// The default store: a folder per session, holding an append-only JSONL file.
+import { existsSync, readdirSync, rmSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { definePlugin, type Store } from "../../../core/index.ts";
+import { changesSince } from "./changes.ts";
+import { FILE_MODE, Layout, sizeOf } from "./layout.ts";
+import { readBackward, readForward } from "./lines.ts";
+import { openWriter } from "./writer.ts";
+
+/** Polling, because file events do not cross network and VM mounts. */
+const WATCH_INTERVAL_MS = 150;
+
+export default definePlugin({
+  name: "jsonl",
+  needs: ["config"],
+  setup(host) {
+    host.provide("store", jsonlStore(host.use("config").home));
+  },
+});
+
+export function jsonlStore(home: string): Store {
+  const layout = new Layout(home);
+  return {
+    indexPath: join(home, "state", "index.sqlite3"),
+    locate: (id) => layout.record(id),
+    lock: async (id, surface) => openWriter(layout, id, surface),
+    end: async (id) => sizeOf(layout.record(id)),
+    read: (id, from = 0) => readForward(layout.record(id), from),
+    readBack: (id, before) => readBackward(layout.record(id), before),
+    list: async (prefix = "") =>
+      layout.folders().filter((id) => id.startsWith(prefix) && existsSync(layout.record(id))),
+    changes: async (cursor) => changesSince(layout, cursor),
+    watch(id, onChange) {
+      const listener = (): void => onChange();
+      watchFile(layout.record(id), { interval: WATCH_INTERVAL_MS, persistent: false }, listener);
+      return () => unwatchFile(layout.record(id), listener);
+    },
+    blobs: async (id) => (existsSync(layout.blobs(id)) ? readdirSync(layout.blobs(id)) : []),
+    async readBlob(id, name) {
+      const path = layout.blob(id, name);
+      return existsSync(path) ? Bun.file(path).stream() : undefined;
+    },
+    async view(id, name, text) {
+      const path = layout.view(id, name);
+      if (text === undefined) rmSync(path, { force: true });
+      else if (existsSync(layout.record(id))) writeFileSync(path, text, { mode: FILE_MODE });
+    },
+  };
+}

@@ -1,0 +1,51 @@
+// The one-writer lock: flock(2), which the kernel frees when its process dies. Children do not
+// inherit it, since files are opened close-on-exec.
+import { dlopen } from "bun:ffi";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  writeSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { BusyError, type Holder } from "../../../core/index.ts";
+import { FILE_MODE, FOLDER_MODE, statOf } from "./layout.ts";
+
+const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
+
+/** musl answers to glibc's name too. */
+const LIBC = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
+
+let flock: ((fd: number, operation: number) => number) | undefined;
+
+/** Returns the way to let go. */
+export function takeLock(path: string, id: string, surface: string): () => void {
+  flock ??= dlopen(LIBC, { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols.flock;
+  mkdirSync(dirname(path), { recursive: true, mode: FOLDER_MODE });
+  const fd = openSync(path, constants.O_RDWR | constants.O_CREAT, FILE_MODE);
+  try {
+    if (flock(fd, EXCLUSIVE_WITHOUT_WAITING) !== 0) throw new BusyError(id, holderOf(fd));
+    // A delete removed the file between our open and our lock, so this lock guards nothing.
+    if (statOf(path)?.ino !== fstatSync(fd).ino) throw new BusyError(id);
+    const note = JSON.stringify({ surface, pid: process.pid });
+    ftruncateSync(fd, writeSync(fd, note, 0));
+  } catch (error) {
+    closeSync(fd);
+    throw error;
+  }
+  return () => closeSync(fd);
+}
+
+function holderOf(fd: number): Holder | undefined {
+  try {
+    const { surface, pid } = JSON.parse(readFileSync(fd, "utf8"));
+    return { surface: String(surface), pid: Number(pid) };
+  } catch {
+    // The holder has not written its note yet.
+    return undefined;
+  }
+}

@@ -1,0 +1,186 @@
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { SkeinError, type Writer } from "../../../core/index.ts";
+import { noteChange } from "./changes.ts";
+import { FILE_MODE, FOLDER_MODE, type Layout } from "./layout.ts";
+import { LF } from "./lines.ts";
+import { takeLock } from "./lock.ts";
+
+type Text = string | Uint8Array;
+
+const NEWLINE = Uint8Array.of(LF);
+/** A large record is created in writes of about this size. */
+const BATCH_BYTES = 256 * 1024;
+
+export function openWriter(layout: Layout, id: string, surface: string): Writer {
+  const fresh = !existsSync(layout.folder(id));
+  const writer = new FileWriter(layout, id, fresh, takeLock(layout.lock(id), id, surface));
+  try {
+    writer.endUnfinishedLine();
+    return writer;
+  } catch (error) {
+    void writer.release();
+    throw error;
+  }
+}
+
+class FileWriter implements Writer {
+  #record?: number;
+  /** Files and folders that the next append must sync first, since its entries may name them. */
+  #unsynced = new Set<string>();
+  #released = false;
+  #deleted = false;
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly id: string,
+    private readonly madeFolder: boolean,
+    private readonly unlock: () => void,
+  ) {}
+
+  /** A torn line keeps its bytes, and the next entry begins on a fresh one. */
+  endUnfinishedLine(): void {
+    const path = this.layout.record(this.id);
+    if (!existsSync(path)) return;
+    this.#record = openSync(path, "a+");
+    const { size } = fstatSync(this.#record);
+    const last = Uint8Array.of(LF);
+    if (size > 0) readSync(this.#record, last, 0, 1, size - 1);
+    if (last[0] === LF) return;
+    writeFileSync(this.#record, NEWLINE);
+    noteChange(this.layout, this.id);
+  }
+
+  async create(lines: Iterable<Text> | AsyncIterable<Text>): Promise<number> {
+    const path = this.layout.record(this.id);
+    if (existsSync(path)) throw new SkeinError("failed", `Session ${this.id} exists already.`);
+    const fd = openSync(`${path}.new`, "w", FILE_MODE);
+    try {
+      let batch: Text[] = [];
+      let bytes = 0;
+      for await (const line of lines) {
+        batch.push(line);
+        bytes += line.length;
+        if (bytes < BATCH_BYTES) continue;
+        writeFileSync(fd, withLineEnds(batch));
+        [batch, bytes] = [[], 0];
+      }
+      writeFileSync(fd, withLineEnds(batch));
+      this.#syncOthers();
+      fdatasyncSync(fd);
+      renameSync(`${path}.new`, path);
+    } catch (error) {
+      closeSync(fd);
+      throw error;
+    }
+    this.#record = fd;
+    noteChange(this.layout, this.id);
+    this.#unsynced.add(this.layout.folder(this.id)).add(this.layout.sessions);
+    this.#syncOthers();
+    return fstatSync(fd).size;
+  }
+
+  async append(lines: readonly Text[]): Promise<number> {
+    // A record that was removed by hand would swallow entries without a word.
+    if (this.#record === undefined || fstatSync(this.#record).nlink === 0) {
+      throw new SkeinError("not_found", "its record is gone");
+    }
+    this.#syncOthers();
+    writeFileSync(this.#record, withLineEnds(lines));
+    noteChange(this.layout, this.id);
+    fdatasyncSync(this.#record);
+    return fstatSync(this.#record).size;
+  }
+
+  async appendBlob(name: string, bytes: Uint8Array): Promise<void> {
+    writeFileSync(this.#blobPath(name), bytes, { flag: "a", mode: FILE_MODE });
+  }
+
+  async shareBlob(name: string, from: string): Promise<void> {
+    const source = this.layout.blob(from, name);
+    const target = this.#blobPath(name);
+    if (existsSync(target)) return;
+    try {
+      linkSync(source, target);
+    } catch {
+      // Some file systems have no hard links. Any other cause fails again here.
+      copyFileSync(source, target);
+    }
+  }
+
+  async removeBlob(name: string): Promise<void> {
+    const path = this.layout.blob(this.id, name);
+    this.#unsynced.delete(path);
+    rmSync(path, { force: true });
+  }
+
+  async delete(): Promise<void> {
+    // The record goes first, so that a crash cannot leave a session without its blobs.
+    rmSync(this.layout.record(this.id), { force: true });
+    this.#unsynced.clear();
+    noteChange(this.layout, this.id);
+    this.#deleted = true;
+  }
+
+  async release(): Promise<void> {
+    if (this.#released) return;
+    this.#released = true;
+    try {
+      if (this.#record !== undefined) closeSync(this.#record);
+      if (existsSync(this.layout.record(this.id))) this.#syncOthers();
+      else this.#removeFolder();
+    } finally {
+      this.unlock();
+    }
+  }
+
+  /**
+   * After a delete, or a create that never came. A folder whose record someone moved away by hand
+   * keeps what this writer did not put there.
+   */
+  #removeFolder(): void {
+    const folder = this.layout.folder(this.id);
+    if (this.#deleted || this.madeFolder) rmSync(folder, { recursive: true, force: true });
+  }
+
+  #blobPath(name: string): string {
+    const folder = this.layout.blobs(this.id);
+    const path = this.layout.blob(this.id, name);
+    if (!this.#unsynced.has(folder)) mkdirSync(folder, { recursive: true, mode: FOLDER_MODE });
+    this.#unsynced.add(folder).add(path);
+    return path;
+  }
+
+  #syncOthers(): void {
+    for (const path of this.#unsynced) {
+      this.#unsynced.delete(path);
+      const fd = openSync(path, "r");
+      try {
+        fsyncSync(fd);
+      } finally {
+        closeSync(fd);
+      }
+    }
+  }
+}
+
+function withLineEnds(lines: readonly Text[]): Buffer {
+  const parts = lines.flatMap((line) => [
+    typeof line === "string" ? Buffer.from(line) : line,
+    NEWLINE,
+  ]);
+  return Buffer.concat(parts);
+}
