@@ -7,6 +7,7 @@ import headless from "../plugins/headless/index.ts";
 import { loader } from "../plugins/loader/index.ts";
 import audit from "../plugins/sessions/audit.ts";
 import launcher from "../plugins/sessions/launcher.ts";
+import repository from "../plugins/sessions/repository.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
 
 /** In load order: a later service, surface or namesake wins. */
@@ -19,6 +20,7 @@ const builtIns = [
   // Compaction
   // Search
   // Sessions
+  repository,
   launcher,
   audit,
   // Import and export

@@ -1,4 +1,4 @@
-import type { Session, User } from "../../core/index.ts";
+import type { Session, Setup, User } from "../../core/index.ts";
 
 export interface LaunchContext {
   surface: string;
@@ -14,8 +14,16 @@ export interface Launcher {
   create(context: LaunchContext & { workspace?: string }): Promise<Session>;
 }
 
+export type Repository = NonNullable<Setup["repository"]>;
+
+export interface Repositories {
+  /** `undefined` outside a git repository, and for a folder that is gone. Starts no process. */
+  of(folder: string): Repository | undefined;
+}
+
 declare module "../../core/host/events.ts" {
   interface Services {
     launcher: Launcher;
+    repositories: Repositories;
   }
 }
