@@ -6,6 +6,7 @@ import config from "../plugins/config/index.ts";
 import headless from "../plugins/headless/index.ts";
 import { loader } from "../plugins/loader/index.ts";
 import audit from "../plugins/sessions/audit.ts";
+import sessionExport from "../plugins/sessions/export/index.ts";
 import launcher from "../plugins/sessions/launcher.ts";
 import repository from "../plugins/sessions/repository.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
@@ -24,6 +25,7 @@ const builtIns = [
   launcher,
   audit,
   // Import and export
+  sessionExport,
   // Surfaces
   headless,
 ];

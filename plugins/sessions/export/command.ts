@@ -1,0 +1,59 @@
+// Choosing an export's format and place.
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { extname, join, resolve } from "node:path";
+import { type Host, type Session, SkeinError } from "../../../core/index.ts";
+import type { CommandCall, Exporter, Outcome } from "../../contracts/index.ts";
+import { writeNewFile } from "./file.ts";
+
+type Call = CommandCall & { session: Session };
+
+const DEFAULT_FORMAT = "md";
+const OTHER_NAMES: Record<string, string> = { markdown: "md", htm: "html" };
+
+export async function exportFromShell(host: Host, call: Call): Promise<Outcome> {
+  const { output } = call.options;
+  if (typeof output === "string" && output !== "-") return save(host, call, resolve(output));
+  return { stream: chooseFormat(host, call.options.format).render(call.session) };
+}
+
+export async function exportFromSlash(host: Host, call: Call): Promise<Outcome> {
+  if (!call.session.saved) throw new SkeinError("usage", "There is nothing to export yet.");
+  const typed = call.args.length === 1 ? (call.args[0] ?? "") : call.text;
+  // `/export html` asks for that format, not for a file of that name.
+  if (call.options.format === undefined && findFormat(host, typed)) {
+    return save(host, { ...call, options: { format: typed } }, call.workspace);
+  }
+  return save(host, call, resolve(call.workspace, typed.replace(/^~(?=\/|$)/, homedir())));
+}
+
+/** Writes the file `target`, or when that is a folder, a file in it named after the session. */
+async function save(host: Host, call: Call, target: string): Promise<Outcome> {
+  const { session, signal } = call;
+  const inFolder = statSync(target, { throwIfNoEntry: false })?.isDirectory() === true;
+  const implied = inFolder ? undefined : findFormat(host, extname(target).slice(1));
+  const exporter = chooseFormat(host, call.options.format ?? implied?.name);
+  const path = inFolder ? freeName(join(target, `skein-${session.id}`), exporter.name) : target;
+  await writeNewFile(path, exporter.render(session), signal);
+  const data = { session_id: session.id, format: exporter.name, path };
+  return { text: `Exported to ${path}`, data };
+}
+
+function findFormat(host: Host, given: string): Exporter | undefined {
+  const word = given.trim().toLowerCase();
+  return host.all("exporter").find(({ name }) => name === word || name === OTHER_NAMES[word]);
+}
+
+function chooseFormat(host: Host, given: string | boolean = DEFAULT_FORMAT): Exporter {
+  const exporter = findFormat(host, String(given));
+  if (exporter) return exporter;
+  const names = host.all("exporter").map(({ name }) => name);
+  throw new SkeinError("usage", `--format cannot be "${given}". Use one of: ${names.join(", ")}.`);
+}
+
+function freeName(stem: string, extension: string): string {
+  for (let copy = 1; ; copy++) {
+    const path = `${stem}${copy > 1 ? `-${copy}` : ""}.${extension}`;
+    if (!statSync(path, { throwIfNoEntry: false })) return path;
+  }
+}

@@ -1,0 +1,35 @@
+// `session export` and `/export`. Formats come from the `exporter` registry.
+import { definePlugin } from "../../../core/index.ts";
+
+const format = { value: "FORMAT", help: "md (the default), html or jsonl" };
+
+export default definePlugin({
+  name: "export",
+  setup(host) {
+    host.register("command", {
+      name: "session export",
+      summary: "Print a session's whole history as Markdown, HTML or JSONL",
+      needsSession: true,
+      options: {
+        format,
+        output: {
+          short: "o",
+          value: "FILE",
+          help: "Write a new file instead. Its extension chooses the format",
+        },
+      },
+      examples: ["skein session export 3f2a | less", "skein session export 3f2a -o review.html"],
+      run: async (call) => (await import("./command.ts")).exportFromShell(host, call),
+    });
+    // A conversation has no stdout to print to, so the slash form always writes a file.
+    host.register("command", {
+      name: "export",
+      shell: false,
+      summary: "Save the whole history as a Markdown, HTML or JSONL file",
+      usage: "[FILE]",
+      needsSession: true,
+      options: { format },
+      run: async (call) => (await import("./command.ts")).exportFromSlash(host, call),
+    });
+  },
+});
