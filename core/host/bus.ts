@@ -57,8 +57,9 @@ export class Bus {
     for (const handler of this.#list("guard", name)) {
       try {
         const verdict = (await call(handler, payload, payload)) as Verdict | undefined;
-        if (typeof verdict === "object" && verdict !== null) verdicts.push(verdict);
-        else if (verdict !== undefined) throw new Error("it gave neither allow, ask nor deny");
+        if (verdict === undefined) continue;
+        if (["allow", "ask", "deny"].some((key) => Object(verdict)[key])) verdicts.push(verdict);
+        else throw new Error("it gave neither allow, ask nor deny");
       } catch (error) {
         this.#report(handler, name, payload, error);
         verdicts.push({ deny: `The guard of plugin "${handler.plugin}" failed.` });
