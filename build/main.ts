@@ -10,11 +10,13 @@ import sessionExport from "../plugins/sessions/export/index.ts";
 import launcher from "../plugins/sessions/launcher.ts";
 import repository from "../plugins/sessions/repository.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
+import sqlite from "../plugins/storage/sqlite/index.ts";
 
 /** In load order: a later service, surface or namesake wins. */
 const builtIns = [
   // Storage
   jsonl,
+  sqlite,
   // Providers
   // Tools and permissions
   // Context

@@ -1,0 +1,84 @@
+// Questions to the sessions table.
+import type { Database } from "bun:sqlite";
+import { existsSync } from "node:fs";
+import type { Json } from "../../../core/index.ts";
+import type { CatalogQuery, Repositories, SessionSummary } from "../../contracts/index.ts";
+
+type Row = Omit<SessionSummary, "usage"> & { usage: string };
+
+/** A condition on `sessions s`, with the values of its `?` marks. */
+export interface Condition {
+  sql: string;
+  values: (string | number)[];
+}
+
+const SUMMARY = `s.id, coalesce(s.title, 'Untitled session') AS title, s.model, s.workspace,
+  s.created_at, s.updated_at, s.repository, s.branch, s.source, s.parent_id, s.relation,
+  s.messages, s.usage`;
+const NEWEST_FIRST = "ORDER BY s.updated_at DESC, s.id";
+
+export function summaries(
+  db: Database,
+  { sql, values }: Condition,
+  { limit = -1, offset = 0 }: Pick<CatalogQuery, "limit" | "offset"> = {},
+): SessionSummary[] {
+  return db
+    .query<Row, Condition["values"]>(
+      `SELECT ${SUMMARY} FROM sessions s WHERE ${sql} ${NEWEST_FIRST} LIMIT ? OFFSET ?`,
+    )
+    .all(...values, Number.isFinite(limit) ? limit : -1, offset)
+    .map(summaryOf);
+}
+
+export function stateValues(
+  db: Database,
+  name: string,
+): { session: SessionSummary; value: Json }[] {
+  return db
+    .query<Row & { value: string }, [string]>(
+      `SELECT ${SUMMARY}, value FROM state JOIN sessions s ON s.key = session
+       WHERE name = ? ${NEWEST_FIRST}`,
+    )
+    .all(name)
+    .map(({ value, ...row }) => ({ session: summaryOf(row), value: JSON.parse(value) }));
+}
+
+function summaryOf(row: Row): SessionSummary {
+  return { ...row, usage: JSON.parse(row.usage) };
+}
+
+export function where(sql: string, ...values: Condition["values"]): Condition {
+  return { sql, values };
+}
+
+export function allOf(conditions: readonly (Condition | false | undefined)[]): Condition {
+  const given = conditions.filter((condition) => condition !== false && condition !== undefined);
+  return {
+    sql: given.map(({ sql }) => `(${sql})`).join(" AND ") || "TRUE",
+    values: given.flatMap(({ values }) => values),
+  };
+}
+
+/** By UUID too: an id can be reused, and its earlier holder's children are not the new one's. */
+export function childOf(id: string): Condition {
+  const uuid = "coalesce((SELECT uuid FROM sessions WHERE id = ?), s.parent_uuid)";
+  return where(`s.parent_id = ? AND s.parent_uuid = ${uuid}`, id, id);
+}
+
+/** A folder's own sessions, its repository's, and those from where that repository used to be. */
+export function inWorkspace(db: Database, folder: string, repositories?: Repositories): Condition {
+  const repository = repositories?.of(folder);
+  if (!repository) return where("s.workspace = ?", folder);
+  const origin = repository.origin ?? "";
+  // A second clone that still exists is a project of its own.
+  const formerPaths = db
+    .query<{ path: string }, [string]>(
+      "SELECT DISTINCT repository AS path FROM sessions WHERE origin = ? AND repository NOT NULL",
+    )
+    .all(origin)
+    .map(({ path }) => path)
+    .filter((path) => !existsSync(path));
+  const moved = "s.origin = ? AND s.repository IN (SELECT value FROM json_each(?))";
+  const values = [folder, repository.path, origin, JSON.stringify(formerPaths)];
+  return where(`s.workspace = ? OR s.repository = ? OR (${moved})`, ...values);
+}

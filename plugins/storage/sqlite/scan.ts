@@ -1,0 +1,70 @@
+// Reading what is new in one record, and noticing when it is no longer the record that was read.
+import { claimedType, entryOn, type Line, readHeader, type Store } from "../../../core/index.ts";
+import { type Summary, startSummary, summarise } from "./summary.ts";
+
+/** How far a record has been read, with enough to tell whether that part still stands. */
+export interface Bookmark {
+  cursor: number;
+  /** Where the last line that was read starts, and its checksum. */
+  last_start: number;
+  last_checksum: number;
+  /** Of every line so far. */
+  checksum: number;
+}
+
+export interface Scanned {
+  summary: Summary;
+  bookmark: Bookmark;
+}
+
+const START: Bookmark = { cursor: 0, last_start: 0, last_checksum: 0, checksum: 0 };
+const CLAIM_BYTES = 96;
+const decoder = new TextDecoder();
+
+/**
+ * Goes on from `known` when the record only grew. Otherwise it reads from the start, and
+ * `continues` says whether the lines proved the same. `undefined` when there is no record.
+ */
+export async function scan(
+  store: Store,
+  id: string,
+  known?: Scanned,
+): Promise<(Scanned & { continues: boolean }) | undefined> {
+  const end = await store.end(id);
+  if (end === undefined) return undefined;
+  const header = await readHeader(store, id);
+  const grew = known?.summary.uuid === header.uuid && end > known.bookmark.cursor;
+  if (grew && (await stands(store, id, known.bookmark))) {
+    return { ...(await readOn(store, id, known)), continues: true };
+  }
+  const whole = await readOn(store, id, { summary: startSummary(header), bookmark: START });
+  return { ...whole, continues: whole.bookmark.checksum === known?.bookmark.checksum };
+}
+
+async function stands(store: Store, id: string, bookmark: Bookmark): Promise<boolean> {
+  for await (const line of store.read(id, bookmark.last_start)) {
+    return line.end === bookmark.cursor && Bun.hash.crc32(line.bytes) === bookmark.last_checksum;
+  }
+  return false;
+}
+
+async function readOn(store: Store, id: string, { summary, bookmark }: Scanned): Promise<Scanned> {
+  let { checksum } = bookmark;
+  let last: Line | undefined;
+  for await (const line of store.read(id, bookmark.cursor)) {
+    if (line.unfinished) break;
+    last = line;
+    checksum = Bun.hash.crc32(line.bytes, checksum);
+    const claim = claimOf(line);
+    const entry = claim === "request" || claim === "fact" ? undefined : entryOn(line);
+    if (entry) summarise(summary, entry);
+  }
+  if (!last) return { summary, bookmark };
+  const place = { cursor: last.end, last_start: last.start };
+  return { summary, bookmark: { ...place, last_checksum: Bun.hash.crc32(last.bytes), checksum } };
+}
+
+/** A line's type, without the cost of parsing it. `undefined` when only parsing can tell. */
+export function claimOf(line: Line): string | undefined {
+  return claimedType(decoder.decode(line.bytes.subarray(0, CLAIM_BYTES)));
+}

@@ -1,0 +1,128 @@
+// What the catalog keeps of a record: a fold that holds no messages, so any size of record fits.
+import {
+  addUsage,
+  type Entry,
+  type EntryOf,
+  type Json,
+  NO_USAGE,
+  textOf,
+  titleFrom,
+  type Usage,
+} from "../../../core/index.ts";
+
+export interface Summary {
+  uuid: string;
+  source: "user" | "tool";
+  parent_id: string | null;
+  parent_uuid: string | null;
+  relation: "fork" | "agent" | null;
+  lineage: string;
+  model: string | null;
+  workspace: string | null;
+  repository: string | null;
+  branch: string | null;
+  origin: string | null;
+  created_at: string;
+  /** When the conversation last changed. A rename does not make an old session the latest. */
+  updated_at: string;
+  messages: number;
+  usage: Usage;
+  values: Map<string, Json>;
+}
+
+const EPOCH = new Date(0).toISOString();
+
+export function startSummary(header: EntryOf<"header">): Summary {
+  const at = isoTime(header.at) ?? EPOCH;
+  return {
+    uuid: header.uuid,
+    source: header.source === "tool" ? "tool" : "user",
+    parent_id: text(header.parent?.id),
+    parent_uuid: text(header.parent?.uuid),
+    relation: header.parent ? (header.parent.relation === "agent" ? "agent" : "fork") : null,
+    lineage: text(header.root?.uuid) ?? text(header.parent?.uuid) ?? header.uuid,
+    model: null,
+    workspace: null,
+    repository: null,
+    branch: null,
+    origin: null,
+    created_at: at,
+    updated_at: at,
+    messages: 0,
+    usage: NO_USAGE,
+    values: new Map(),
+  };
+}
+
+/** Changes the summary in place, in step with core's own fold. */
+export function summarise(summary: Summary, entry: Entry): void {
+  switch (entry.type) {
+    case "setup":
+      takeSetup(summary, entry.setup);
+      return;
+    case "message": {
+      const { message } = entry;
+      if (message.role === "assistant") summary.usage = addUsage(summary.usage, message.usage);
+      if (entry.aside !== undefined) return;
+      summary.messages += 1;
+      touch(summary, entry.at);
+      if (message.role === "user" && !message.source && !summary.values.has("title")) {
+        setValues(summary, { title: titleFrom(textOf(message)) || null });
+      }
+      return;
+    }
+    case "edit":
+      if (entry.reason === "fork") {
+        summary.messages += entry.changes.flatMap(({ insert = [] }) => insert).length;
+      }
+      setValues(summary, entry.state ?? {});
+      touch(summary, entry.at);
+      return;
+    case "state":
+      setValues(summary, { [entry.key]: entry.value });
+      return;
+    case "snapshot":
+      if (entry.state.setup) takeSetup(summary, entry.state.setup);
+      summary.usage = entry.state.usage;
+      summary.values = new Map(Object.entries(entry.state.values));
+      return;
+    case "header":
+    case "request":
+    case "fact":
+      return;
+  }
+}
+
+function takeSetup(summary: Summary, setup: EntryOf<"setup">["setup"]): void {
+  const { model, workspace, repository } = setup;
+  summary.model = model ? `${model.provider}/${model.name}` : null;
+  summary.workspace = workspace;
+  summary.repository = text(repository?.path);
+  summary.branch = text(repository?.branch);
+  summary.origin = text(repository?.origin);
+}
+
+function setValues(summary: Summary, changed: Readonly<Record<string, Json>>): void {
+  for (const [key, value] of Object.entries(changed)) {
+    if (value === null) summary.values.delete(key);
+    else summary.values.set(key, value);
+  }
+}
+
+function touch(summary: Summary, at: string): void {
+  summary.updated_at = isoTime(at) ?? summary.updated_at;
+  // A record whose header is damaged began no later than its first message.
+  if (summary.created_at === EPOCH) summary.created_at = summary.updated_at;
+}
+
+/** One spelling for every time, so that they sort as text. */
+function isoTime(at: string): string | undefined {
+  if (/^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z$/.test(at)) return at;
+  const time = Date.parse(at);
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
+}
+
+/** Reading a line does not check its optional fields, and SQLite takes no objects. */
+function text(value: unknown): string | null {
+  return typeof value === "string" ? value : null;
+}

@@ -1,0 +1,54 @@
+// `session reindex`, and the index's part of `doctor`.
+import { type Host, messageOf, SkeinError } from "../../../core/index.ts";
+import type { CommandCall, Finding, Outcome } from "../../contracts/index.ts";
+import { count } from "../../render/text.ts";
+import { catchUp } from "./catch-up.ts";
+import { isIndexFailure } from "./database.ts";
+import type { Projection } from "./projection.ts";
+
+const MEND = "Make that path a writable file on a local disk.";
+
+export async function reindex(
+  host: Host,
+  { file }: Projection,
+  { progress, signal }: CommandCall,
+): Promise<Outcome> {
+  try {
+    file.discard();
+    const totals = await file.useFile(async (db) => {
+      await catchUp(db, host.use("store"), (step) => {
+        signal.throwIfAborted();
+        progress(step);
+      });
+      const sums = "SELECT count(*) AS sessions, total(messages) AS messages FROM sessions";
+      return db.query<{ sessions: number; messages: number }, []>(sums).get();
+    });
+    const { sessions = 0, messages = 0 } = totals ?? {};
+    const text = `Indexed ${count(sessions, "session")} with ${count(messages, "message")}.`;
+    return { text, data: { sessions, messages } };
+  } catch (error) {
+    if (!isIndexFailure(error)) throw error;
+    const problem = `The index ${file.path} cannot be written (${messageOf(error)}).`;
+    throw new SkeinError("failed", `${problem} ${MEND}`, { cause: error });
+  }
+}
+
+export async function check(host: Host, { file }: Projection): Promise<Finding[]> {
+  try {
+    return await file.useFile(async (db): Promise<Finding[]> => {
+      const verdict = db.query<{ quick_check: string }, []>("PRAGMA quick_check(1)").get();
+      if (verdict?.quick_check !== "ok") {
+        const text = `The index ${file.path} is damaged.`;
+        return [{ status: "warning", text, advice: 'Run "skein session reindex".' }];
+      }
+      await catchUp(db, host.use("store"));
+      const total = db.query<{ n: number }, []>("SELECT count(*) AS n FROM sessions").get();
+      const text = `The index ${file.path} holds ${count(total?.n ?? 0, "session")}.`;
+      return [{ status: "ok", text }];
+    });
+  } catch (error) {
+    if (!isIndexFailure(error)) throw error;
+    const text = `The index ${file.path} cannot be used (${messageOf(error)}).`;
+    return [{ status: "warning", text, advice: `Listing and search are slow without it. ${MEND}` }];
+  }
+}
