@@ -44,8 +44,8 @@ export class ProviderError extends SkeinError {
   constructor(
     readonly kind: FailureKind,
     message: string,
-    /** The wait that the provider asked for, and the window that an overflow named. */
-    readonly hints: { retryAfterMs?: number; window?: number } = {},
+    /** The wait that the provider asked for, and the window and prompt size that an overflow named. */
+    readonly hints: { retryAfterMs?: number; window?: number; tokens?: number } = {},
   ) {
     super("failed", message);
   }

@@ -53,7 +53,9 @@ function cli(version: string, given: Arguments, terminal: OwnedTerminal): Plugin
     setup(host) {
       const flags = toFlags(given);
       const commands = createCommands(host);
-      host.provide("invocation", { version, flags, workspace: flags.cwd ?? realpathSync(".") });
+      const command = given.options.help ? ["help"] : commandWords(given);
+      const workspace = flags.cwd ?? realpathSync(".");
+      host.provide("invocation", { version, flags, command, workspace });
       host.provide("terminal", terminal);
       host.provide("commands", commands);
       host.register("command", {
@@ -61,6 +63,15 @@ function cli(version: string, given: Arguments, terminal: OwnedTerminal): Plugin
         shell: false,
         summary: "List the commands",
         run: async () => (await import("./help.ts")).slashHelp(commands.slash()),
+      });
+      host.register("command", {
+        name: "completions",
+        slash: false,
+        usage: "bash|zsh|fish",
+        summary: "Print a script that completes commands and flags",
+        examples: ['eval "$(skein completions bash)"', "skein completions fish | source"],
+        run: async ({ text }) =>
+          (await import("./completions.ts")).completions(text, shellCommands(host)),
       });
       host.register("command", {
         name: "quit",

@@ -14,7 +14,7 @@ export interface OwnedTerminal extends Terminal {
 
 export function createTerminal(host: Host): OwnedTerminal {
   const ending = new AbortController();
-  const stdout = openStream(Bun.stdout, () => ending.abort());
+  let stdout = openStream(Bun.stdout, () => ending.abort());
   const stderr = openStream(Bun.stderr, () => undefined);
   const bar = new ProgressBar(stderr.write, () => isatty(2));
   let interrupt: AbortController | undefined;
@@ -55,6 +55,9 @@ export function createTerminal(host: Host): OwnedTerminal {
     out(text) {
       bar.clear();
       return stdout.write(text);
+    },
+    moveStdout(fd) {
+      stdout = openStream(Bun.file(fd), () => ending.abort());
     },
     err,
     progress: (progress) => bar.update(progress),

@@ -29,6 +29,8 @@ export interface Flags {
 export interface Invocation {
   readonly version: string;
   readonly flags: Flags;
+  /** The words of the shell command, and `help` under `--help`. Absent for a conversation. */
+  readonly command?: readonly string[];
   /** `--cwd`, else the current folder, as a real path. */
   readonly workspace: string;
 }
@@ -41,6 +43,8 @@ export interface Terminal {
   look(): Look;
   /** Resolves when the reader has taken it, or has gone. */
   out(text: string): Promise<void>;
+  /** From now on `out` writes to this copy of stdout, so that fd 1 can be pointed elsewhere. */
+  moveStdout(fd: number): void;
   /** One line on stderr, made inert. */
   err(text: string): void;
   /** Asks on stderr. Absent unless stdin and stderr are a terminal. */
