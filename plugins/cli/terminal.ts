@@ -19,6 +19,7 @@ export function createTerminal(host: Host): OwnedTerminal {
   const bar = new ProgressBar(stderr.write, () => isatty(2));
   let interrupt: AbortController | undefined;
   let trapped = false;
+  let outFd = 1;
   let waiting: Notice[] | undefined = [];
   let divert: ((notice: Notice) => void) | undefined;
 
@@ -46,17 +47,18 @@ export function createTerminal(host: Host): OwnedTerminal {
 
   return {
     get interactive() {
-      return isatty(0) && isatty(1);
+      return isatty(0) && isatty(outFd);
     },
     get user() {
       return isatty(0) && isatty(2) ? lazyUser(() => bar.clear()) : undefined;
     },
-    look,
+    look: () => look(outFd),
     out(text) {
       bar.clear();
       return stdout.write(text);
     },
     moveStdout(fd) {
+      outFd = fd;
       stdout = openStream(Bun.file(fd), () => ending.abort());
     },
     err,
@@ -83,8 +85,8 @@ export function createTerminal(host: Host): OwnedTerminal {
   };
 }
 
-function look(): Look {
-  if (!isatty(1)) return { columns: Infinity, color: false };
+function look(fd: number): Look {
+  if (!isatty(fd)) return { columns: Infinity, color: false };
   const color = !process.env.NO_COLOR && process.env.TERM !== "dumb";
   return { columns: process.stdout.columns || 80, color };
 }
