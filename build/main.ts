@@ -5,6 +5,7 @@ import { runProgram } from "../plugins/cli/index.ts";
 import config from "../plugins/config/index.ts";
 import headless from "../plugins/headless/index.ts";
 import { loader } from "../plugins/loader/index.ts";
+import { providers } from "../plugins/providers/index.ts";
 import audit from "../plugins/sessions/audit.ts";
 import sessionExport from "../plugins/sessions/export/index.ts";
 import launcher from "../plugins/sessions/launcher.ts";
@@ -18,6 +19,7 @@ const builtIns = [
   jsonl,
   sqlite,
   // Providers
+  ...providers,
   // Tools and permissions
   // Context
   // Compaction

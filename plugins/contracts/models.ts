@@ -10,8 +10,29 @@ export interface ModelDirectory {
   list(options?: { provider?: string; signal?: AbortSignal }): Promise<OfferedModel[]>;
 }
 
+/** How to reach a provider. None of it is ever recorded. */
+export interface Endpoint {
+  /** The NAME of `[providers.NAME]`. */
+  provider: string;
+  /** With no slash at its end. */
+  base_url?: string;
+  api_key?: string;
+  /** Where the key is, or would be, taken from: a variable's name or a file's path. */
+  key_source?: string;
+  headers: Readonly<Record<string, string>>;
+  /** How long a reply may stay silent. */
+  timeout_seconds: number;
+}
+
+/** For adapters, which ask in `stream` with `model.provider`. */
+export interface Endpoints {
+  /** Throws a usage error when there is no such provider. */
+  of(provider: string): Endpoint;
+}
+
 declare module "../../core/host/events.ts" {
   interface Services {
     modelDirectory: ModelDirectory;
+    endpoints: Endpoints;
   }
 }

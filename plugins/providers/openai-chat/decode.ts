@@ -1,0 +1,101 @@
+import type { ChatCompletionChunk } from "openai/resources/chat/completions";
+import type { CompletionUsage } from "openai/resources/completions";
+import type { Json, JsonObject } from "../../../core/index.ts";
+import { type OpenCall, type Prose, type ReplyBuilder, usageFrom } from "../wire/reply.ts";
+import type { ChatReasoning } from "./encode.ts";
+
+// OpenAI's shapes, with what compatible servers add and leave out.
+type CallDelta = Partial<ChatCompletionChunk.Choice.Delta.ToolCall> & { extra_content?: Json };
+type MessageDelta = Omit<ChatCompletionChunk.Choice.Delta, "tool_calls"> & {
+  tool_calls?: CallDelta[] | null;
+  reasoning_content?: string | null;
+  reasoning?: string | null;
+  reasoning_details?: JsonObject[] | null;
+};
+interface Chunk {
+  choices?: { delta?: MessageDelta; message?: MessageDelta; finish_reason?: string | null }[];
+  usage?: (CompletionUsage & { prompt_cache_hit_tokens?: number; cost?: number }) | null;
+}
+
+const FAILED = ["error", "insufficient_system_resource"];
+
+export function decoder(reply: ReplyBuilder): (chunk: Chunk) => void {
+  const takeCall = callReader(reply);
+  const takeReasoning = reasoningReader(reply);
+  let text: Prose | undefined;
+  let declined = false;
+  return ({ choices, usage }) => {
+    const { message, delta = message, finish_reason: reason } = choices?.[0] ?? {};
+    if (delta) takeReasoning(delta);
+    const written = delta?.content || delta?.refusal;
+    if (typeof written === "string") {
+      text ??= reply.current("text");
+      reply.write(text, written);
+    }
+    declined ||= Boolean(delta?.refusal);
+    for (const call of delta?.tool_calls ?? []) takeCall(call);
+
+    if (reason && FAILED.includes(reason)) reply.error = { message: `It stopped with "${reason}"` };
+    else if (reason === "length") reply.stop = "length";
+    else if (reason) reply.stop = declined || reason === "content_filter" ? "refusal" : "end";
+    if (!usage) return;
+    reply.usage = usageFrom({
+      input_tokens: usage.prompt_tokens,
+      output_tokens: usage.completion_tokens,
+      cache_read_tokens:
+        usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
+      cache_write_tokens: usage.prompt_tokens_details?.cache_write_tokens,
+      cost_usd: usage.cost,
+    });
+  };
+}
+
+/** Servers leave out `index` or `id`, or repeat either, so a call is new when one of them is. */
+function callReader(reply: ReplyBuilder): (delta: CallDelta) => void {
+  const byIndex = new Map<number | undefined, OpenCall>();
+  let latest: OpenCall | undefined;
+  return ({ index, id, function: given, extra_content }) => {
+    const known = typeof index === "number" ? byIndex.get(index) : latest;
+    const isNew = !known || (id && known.id && id !== known.id && given?.name);
+    latest = isNew ? reply.open<OpenCall>({ type: "tool_call", name: "", json: "" }) : known;
+    byIndex.set(index, latest);
+    latest.id ||= id;
+    latest.name ||= given?.name ?? "";
+    const json = given?.arguments ?? "";
+    latest.json += typeof json === "string" ? json : JSON.stringify(json);
+    latest.opaque ??= extra_content ?? undefined;
+  };
+}
+
+function reasoningReader(reply: ReplyBuilder): (delta: MessageDelta) => void {
+  const opaque: ChatReasoning = {};
+  let block: Prose | undefined;
+  return ({ reasoning_content, reasoning, reasoning_details }) => {
+    const text = reasoning_content || reasoning;
+    if (!text && !reasoning_details?.length) return;
+    block ??= reply.open<Prose>({ type: "reasoning", text: "", opaque });
+    if (typeof text === "string") {
+      opaque.field = reasoning_content ? "reasoning_content" : "reasoning";
+      reply.write(block, text);
+    }
+    for (const detail of reasoning_details ?? []) {
+      opaque.details ??= [];
+      addDetail(opaque.details, detail);
+    }
+  };
+}
+
+/** OpenRouter streams a text detail in pieces, with the signature of the whole in the last. */
+function addDetail(details: JsonObject[], piece: JsonObject): void {
+  const last = details.at(-1);
+  const key = piece.type === "reasoning.summary" ? "summary" : "text";
+  const continues =
+    last && last.type === piece.type && last.index === piece.index && !last.signature;
+  if (!continues || piece.type === "reasoning.encrypted") details.push(piece);
+  else
+    details[details.length - 1] = {
+      ...last,
+      ...piece,
+      [key]: `${last[key] ?? ""}${piece[key] ?? ""}`,
+    };
+}

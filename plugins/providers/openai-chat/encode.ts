@@ -1,0 +1,106 @@
+import type {
+  ChatCompletionAssistantMessageParam,
+  ChatCompletionContentPart,
+  ChatCompletionCreateParamsStreaming,
+  ChatCompletionMessageParam,
+} from "openai/resources/chat/completions";
+import type { InputBlock, Json, JsonObject, ModelRequest } from "../../../core/index.ts";
+import {
+  type AssistantSide,
+  conversation,
+  dataUrl,
+  imagesOf,
+  joinText,
+  resultText,
+  type UserSide,
+  withResultImages,
+} from "../wire/conversation.ts";
+import { type Parameters, parametersOf } from "../wire/parameters.ts";
+
+/** A reasoning block's `opaque`: the field that its text came in, or OpenRouter's details. */
+export type ChatReasoning = { field?: string; details?: JsonObject[] };
+
+export function encode(request: ModelRequest): ChatCompletionCreateParamsStreaming {
+  const { model, system, tools } = request;
+  const parameters = parametersOf(model);
+  const messages = conversation(request).flatMap((side) =>
+    side.role === "user" ? fromUser(side) : [fromAssistant(side, parameters)],
+  );
+  return {
+    model: model.name,
+    stream: true,
+    stream_options: { include_usage: true },
+    ...options(request, parameters),
+    tools:
+      tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+    messages: system ? [{ role: "system", content: system }, ...messages] : messages,
+  };
+}
+
+/** Compatible servers may refuse a field that they do not know, so each gets only its own. */
+function options({ model, cache_key }: ModelRequest, parameters: Parameters): JsonObject {
+  const { vendor, effort, max_output_tokens: max } = parameters;
+  switch (vendor) {
+    case "openai":
+      return { max_completion_tokens: max, reasoning_effort: effort, prompt_cache_key: cache_key };
+    case "openrouter":
+      return {
+        max_tokens: max,
+        reasoning: effort && { effort },
+        session_id: cache_key,
+        cache_control: model.name.startsWith("anthropic/") ? { type: "ephemeral" } : undefined,
+        // It would cut the middle out of a long conversation and say nothing.
+        plugins: [{ id: "context-compression", enabled: false }],
+      };
+    case "deepseek":
+      if (effort === "none") return { max_tokens: max, thinking: { type: "disabled" } };
+      return { max_tokens: max, reasoning_effort: effort };
+    case undefined:
+      return { max_tokens: max, reasoning_effort: effort };
+  }
+}
+
+function fromUser(side: UserSide): ChatCompletionMessageParam[] {
+  const results = side.results.map((result) => ({
+    role: "tool" as const,
+    tool_call_id: result.call_id,
+    content: resultText(result),
+  }));
+  const blocks = withResultImages(side);
+  if (blocks.length === 0) return results;
+  const content = imagesOf(blocks).length > 0 ? blocks.map(toPart) : joinText(blocks);
+  return [...results, { role: "user", content }];
+}
+
+function toPart(block: InputBlock): ChatCompletionContentPart {
+  if (block.type === "text") return { type: "text", text: block.text };
+  return { type: "image_url", image_url: { url: dataUrl(block) } };
+}
+
+function fromAssistant(
+  { content }: AssistantSide,
+  { vendor }: Parameters,
+): ChatCompletionAssistantMessageParam {
+  // DeepSeek wants the field on every reply, even on those that another model wrote.
+  const reasoning: Record<string, Json> = vendor === "deepseek" ? { reasoning_content: "" } : {};
+  for (const block of content) {
+    if (block.type !== "reasoning") continue;
+    const { field, details } = block.opaque as ChatReasoning;
+    if (details) reasoning.reasoning_details = details;
+    else if (field) reasoning[field] = block.text;
+  }
+  const calls = content
+    .filter((block) => block.type === "tool_call")
+    .map((call) => ({
+      id: call.id,
+      type: "function" as const,
+      function: { name: call.name, arguments: JSON.stringify(call.arguments) },
+      extra_content: call.opaque,
+    }));
+  return {
+    role: "assistant",
+    content: joinText(content) || null,
+    ...reasoning,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+}

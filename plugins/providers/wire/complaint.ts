@@ -1,0 +1,107 @@
+// Reads an error in any provider's shape, and tells its cause: by code first, then by wording.
+import { parseObject } from "./reply.ts";
+
+const MAX_MESSAGE_LENGTH = 300;
+
+export interface Complaint {
+  /** Absent for an error inside a stream that names none. */
+  status?: number;
+  /** Every code and type that it gives, joined by spaces. */
+  codes: string;
+  /** One short line, for the user. */
+  message: string;
+  /** The whole body, since gateways nest the real cause in it. */
+  raw: string;
+}
+
+export type Cause =
+  | "overflow"
+  | "reasoning"
+  | "attachment"
+  | "key"
+  | "quota"
+  | "model"
+  | "address"
+  | "rate"
+  | "outage"
+  | "request";
+
+export function readComplaint(raw: string, httpStatus?: number): Complaint {
+  // Gemini may wrap its error in an array.
+  const body = parseObject(raw.trim().replace(/^\[(.*)\]$/s, "$1"));
+  const inner = body?.error ?? body ?? raw.replace(/<[^<>]*>/g, " ");
+  const fields: Record<string, unknown> =
+    typeof inner === "object" ? { ...inner } : { message: inner };
+  const { code, type, status, message = fields.detail ?? raw } = fields;
+  const text = typeof message === "string" ? message : JSON.stringify(message);
+  const line = text.replace(/\s+/g, " ").trim().replace(/\.$/, "");
+  const cut = line.length > MAX_MESSAGE_LENGTH ? `${line.slice(0, MAX_MESSAGE_LENGTH)}…` : line;
+  return {
+    status:
+      httpStatus ?? (typeof code === "number" && code >= 400 && code < 600 ? code : undefined),
+    codes: [code, type, status].filter((each) => typeof each === "string").join(" "),
+    message: cut.toWellFormed(),
+    raw,
+  };
+}
+
+const OVERFLOW_CODE = /context_length_exceeded|exceed_context_size|request_too_large/;
+const OVERFLOW =
+  /prompt is too long|maximum context length|exceeds? (the )?(available |model's )?context|exceed the configured limit|input token count.{0,40} exceeds|longer than the context length|input length exceeds/i;
+const QUOTA =
+  /insufficient_quota|billing_(error|hard_limit|not_active)|spend.limit|usage_limit|credit balance|insufficient (balance|credits)|PerDay/i;
+const BAD_KEY =
+  /invalid_api_key|authentication_error|permission_error|API_KEY_INVALID|API key not valid/i;
+const NO_MODEL =
+  /model_not_found|\bmodels?\b.{0,120}(not found|not exist)|not a valid model|(unknown|invalid) model|^model: /i;
+const REASONING =
+  /signature|encrypted.content|\bthinking\W+block|redacted_thinking|reasoning_(content|details)|\brs_\w|'reasoning' item/i;
+const ATTACHMENT = /\bimages?\b|image_|_image|multimodal|\bvision\b|mmproj|inline_?data/i;
+
+export function causeOf({ status, codes, message, raw }: Complaint, headers?: Headers): Cause {
+  const waitGiven = headers?.has("retry-after") ?? false;
+  if (status === 401 || BAD_KEY.test(raw)) return "key";
+  if (QUOTA.test(raw) || (status === 402 && !waitGiven)) return "quota";
+  // Before the wording is read: a limit on tokens or images per minute is no overflow.
+  if (status === 429 || status === 402 || /rate_limit/.test(codes)) return "rate";
+  if (OVERFLOW_CODE.test(codes) || OVERFLOW.test(raw) || status === 413) return "overflow";
+  if (NO_MODEL.test(`${message} ${codes}`)) return "model";
+  // llama.cpp answers bad input with 500, and OpenRouter an unwanted image with 404.
+  const aboutInput = status === undefined || [400, 404, 415, 422, 500].includes(status);
+  if (aboutInput && REASONING.test(raw)) return "reasoning";
+  if (aboutInput && ATTACHMENT.test(raw)) return "attachment";
+
+  const told = headers?.get("x-should-retry");
+  if (told) return told === "true" ? "outage" : "request";
+  if (status === undefined) return /invalid/i.test(codes) ? "request" : "outage";
+  if (status === 403) return "key";
+  if (status < 400 || status === 404 || status === 405) return "address";
+  return status === 408 || status === 409 || status >= 500 ? "outage" : "request";
+}
+
+const WINDOWS = [
+  /"n_ctx":\s*(\d+)/,
+  /tokens (?:>|\\u003e) (\d+) maximum/,
+  /context limit: \d+ \+ \d+ (?:>|\\u003e) (\d+)/,
+  /(?:maximum context length is|configured limit of) (\d+)/,
+  /(?:tokens allowed|context size) \(?(\d+)/,
+];
+
+/** The window that an overflow names. The size of the prompt that it gives is not to be trusted. */
+export function windowNamed({ raw }: Complaint): number | undefined {
+  const found = WINDOWS.map((pattern) => pattern.exec(raw)?.[1]).find(Boolean);
+  return Number(found) || undefined;
+}
+
+export function retryAfterMs({ raw }: Complaint, headers?: Headers): number | undefined {
+  const after = headers?.get("retry-after") || undefined;
+  const [, amount, unit] = /(?:try again in |"retryDelay":\s*")([\d.]+) ?(ms|s)/i.exec(raw) ?? [];
+  const waits = [
+    Number(headers?.get("retry-after-ms") || undefined),
+    Number(after) * 1000,
+    Date.parse(after ?? "") - Date.now(),
+    Number(amount) * (unit === "ms" ? 1 : 1000),
+  ];
+  const wait = waits.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}

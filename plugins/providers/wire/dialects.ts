@@ -1,0 +1,25 @@
+// The built-in APIs. Each is a pure description, which `adapter.ts` puts on the network.
+import type { Model, ModelRequest } from "../../../core/index.ts";
+import type { ReplyBuilder } from "./reply.ts";
+
+export interface Dialect {
+  /** See `Adapter.version`. A change to `conversation.ts` can raise every dialect's. */
+  version: number;
+  /** The body, before it is written as JSON. */
+  encode(request: ModelRequest): object;
+  /** What follows the base URL. */
+  path(model: Model): string;
+  headers(key: string | undefined): Record<string, string>;
+  /** The stream is JSON Lines, not server-sent events. */
+  lines?: true;
+  /** Starts on one stream, and gives the function that takes each of its events. */
+  decoder(reply: ReplyBuilder): (event: never) => void;
+}
+
+export const DIALECTS: Readonly<Record<string, () => Promise<Dialect>>> = {
+  "openai-chat": async () => (await import("../openai-chat/index.ts")).openaiChat,
+};
+
+export function bearer(key: string | undefined): Record<string, string> {
+  return key ? { authorization: `Bearer ${key}` } : {};
+}

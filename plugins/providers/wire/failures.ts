@@ -1,0 +1,134 @@
+// Decides what a failure means, and words it as one sentence with the next step.
+import { type FailureKind, messageOf, ProviderError } from "../../../core/index.ts";
+import { type Complaint, causeOf, readComplaint, retryAfterMs, windowNamed } from "./complaint.ts";
+import type { Call } from "./http.ts";
+
+/** An HTTP status other than success. */
+export function refused(call: Call, response: Response, body: string): ProviderError {
+  return explain(call, readComplaint(body, response.status), response.headers);
+}
+
+/** A stream that held an error, or ended before its reply did. */
+export function brokenStream(call: Call, error: unknown, stray: string): ProviderError {
+  if (error) return explain(call, readComplaint(JSON.stringify(error)));
+  if (/^\s*\[\s*\{\s*"error"/.test(stray)) return explain(call, readComplaint(stray));
+  if (/^\s*<(!doctype|html)/i.test(stray)) {
+    const what = `${call.endpoint.base_url} answered with a web page, not a model's reply`;
+    return new ProviderError("fatal", `${what}: ${checkAddress(call)}.`);
+  }
+  const what = `The reply from ${call.endpoint.provider} broke off before its end`;
+  return new ProviderError(
+    "transient",
+    `${what}: try again, or if it goes on, ${checkAddress(call)}.`,
+  );
+}
+
+export function stalled({ endpoint }: Call): ProviderError {
+  const what = `${endpoint.provider} sent nothing for ${endpoint.timeout_seconds} s`;
+  const advice = `try again, or raise timeout_seconds in [providers.${endpoint.provider}]`;
+  return new ProviderError("transient", `${what}: ${advice}.`);
+}
+
+export function tooLong({ endpoint }: Call, limit: number): ProviderError {
+  const what = `The reply from ${endpoint.provider} passed ${limit / 1024 / 1024} MiB`;
+  return new ProviderError(
+    "fatal",
+    `${what}: set max_output_tokens in [providers.${endpoint.provider}].`,
+  );
+}
+
+/** A server that never answered is misconfigured or not started, and waiting would not help. */
+export function unreachable(call: Call, error: unknown, answeredBefore: boolean): ProviderError {
+  const { provider, base_url } = call.endpoint;
+  const code = String((error as { code?: unknown }).code);
+  const fail = (kind: FailureKind, why: string, advice: string): ProviderError =>
+    new ProviderError(kind, `Cannot reach ${provider} at ${base_url} (${why}): ${advice}.`);
+  if (/CERT|SSL|TLS|SIGNATURE/.test(code)) {
+    const advice = "check the address, or name your certificate authority in NODE_EXTRA_CA_CERTS";
+    return fail("fatal", messageOf(error), advice);
+  }
+  const kind = answeredBefore ? "transient" : "fatal";
+  if (/Refused|REFUSED/.test(code)) {
+    return fail(kind, "connection refused", `start the server, or ${checkAddress(call)}`);
+  }
+  if (/ENOTFOUND|FailedToOpenSocket/.test(code)) {
+    return fail(kind, "no such host", `check your network and proxy, or ${checkAddress(call)}`);
+  }
+  return fail(
+    "transient",
+    "the connection was lost",
+    "check your network and proxy, then try again",
+  );
+}
+
+function checkAddress({ endpoint }: Call): string {
+  return `check base_url and api in [providers.${endpoint.provider}]`;
+}
+
+function explain(call: Call, complaint: Complaint, headers?: Headers): ProviderError {
+  const { provider, api_key, key_source } = call.endpoint;
+  const { status, message } = complaint;
+  const said = [status && `HTTP ${status}`, message].filter(Boolean).join(": ");
+  const wait = retryAfterMs(complaint, headers);
+  const fail = (kind: FailureKind, what: string, advice: string): ProviderError => {
+    const hints = { retryAfterMs: wait, window: windowNamed(complaint) };
+    return new ProviderError(kind, `${what} (${said}): ${advice}.`, hints);
+  };
+  const again = wait ? `try again in ${Math.ceil(wait / 1000)} s` : "try again in a while";
+  switch (causeOf(complaint, headers)) {
+    case "overflow":
+      return fail(
+        "overflow",
+        `The conversation is too long for ${provider}/${call.model}`,
+        "run /compact or /clear, or choose a model with a larger window",
+      );
+    case "reasoning":
+      return fail(
+        "reasoning",
+        `${provider} refused the model's earlier reasoning`,
+        "run /compact or /clear",
+      );
+    case "attachment":
+      return fail(
+        "attachment",
+        `${provider} refused an image`,
+        "run /rewind, or choose a model that takes images",
+      );
+    case "key":
+      if (api_key)
+        return fail(
+          "fatal",
+          `${provider} refused the key in ${key_source}`,
+          'correct it, or run "skein setup"',
+        );
+      return fail(
+        "fatal",
+        `${provider} needs a key`,
+        `${key_source ? `set ${key_source}, or ` : ""}run "skein setup"`,
+      );
+    case "quota":
+      return fail(
+        "fatal",
+        `Your quota or credit at ${provider} is spent`,
+        "add to it, or choose another provider with -m or /model",
+      );
+    case "model":
+      return fail(
+        "fatal",
+        `${provider} has no model "${call.model}"`,
+        `see "skein models ${provider}" and choose one with -m or /model`,
+      );
+    case "address":
+      return fail("fatal", `${call.endpoint.base_url} does not serve this API`, checkAddress(call));
+    case "rate":
+      return fail("transient", `${provider} is limiting your requests`, again);
+    case "outage":
+      return fail("transient", `${provider} failed`, again);
+    case "request":
+      return fail(
+        "fatal",
+        `${provider} refused the request`,
+        `check [providers.${provider}], or choose another model with -m or /model`,
+      );
+  }
+}

@@ -1,0 +1,108 @@
+// Gathers a reply from the pieces of a stream, whichever API they came in.
+import type {
+  Delta,
+  Json,
+  JsonObject,
+  Reply,
+  ReplyBlock,
+  StopReason,
+  ToolCall,
+  Usage,
+} from "../../../core/index.ts";
+
+export interface Prose {
+  type: "text" | "reasoning";
+  text: string;
+  opaque?: Json;
+}
+
+export interface OpenCall {
+  type: "tool_call";
+  id?: string;
+  name: string;
+  /** The arguments so far. A prefix can be valid JSON, so they are parsed only at the end. */
+  json: string;
+  opaque?: Json;
+}
+
+export class ReplyBuilder {
+  /** Unset until the stream says that the reply is whole. */
+  stop?: Exclude<StopReason, "tool_calls" | "interrupted">;
+  usage?: Usage;
+  /** Set by the event after which nothing more is worth waiting for. */
+  closed = false;
+  /** A failure reported inside the stream, in the provider's own shape. */
+  error?: unknown;
+  readonly #blocks: (Prose | OpenCall)[] = [];
+  #unseen: Delta[] = [];
+
+  open<Block extends Prose | OpenCall>(block: Block): Block {
+    this.#blocks.push(block);
+    return block;
+  }
+
+  /** The last block if it is of this type, else a new one. */
+  current(type: Prose["type"]): Prose {
+    const last = this.#blocks.at(-1);
+    return last?.type === type ? last : this.open({ type, text: "" });
+  }
+
+  write(block: Prose, text: string): void {
+    if (text === "") return;
+    block.text += text;
+    const last = this.#unseen.at(-1);
+    if (last?.kind === block.type) last.text += text;
+    else this.#unseen.push({ kind: block.type, text });
+  }
+
+  /** What was written since the last time. Pieces that arrived together are shown together. */
+  takeDeltas(): Delta[] {
+    return this.#unseen.splice(0);
+  }
+
+  /** `undefined` when the stream ended before the reply did. */
+  finish(): Reply | undefined {
+    const { stop, usage } = this;
+    if (!stop) return undefined;
+    const content = this.#blocks.flatMap((block, at): ReplyBlock[] => {
+      if (block.type !== "tool_call") return block.text || block.opaque ? [block] : [];
+      return [toCall(block, stop !== "end" && at === this.#blocks.length - 1)];
+    });
+    // Servers disagree on the stop reason of a reply with calls, so the calls decide.
+    const calls = content.some(({ type }) => type === "tool_call");
+    return { content, stop: calls && stop === "end" ? "tool_calls" : stop, usage };
+  }
+}
+
+function toCall({ id, name, json, opaque }: OpenCall, maybeCut: boolean): ToolCall {
+  const parsed = json.trim() === "" && !maybeCut ? {} : parseObject(json);
+  return {
+    type: "tool_call",
+    id: id || `call_${crypto.randomUUID().slice(0, 8)}`,
+    name,
+    arguments: parsed ?? {},
+    ...(parsed ? {} : { malformed: json }),
+    ...(opaque === undefined ? {} : { opaque }),
+  };
+}
+
+/** `undefined` for anything but a JSON object. */
+export function parseObject(text: string): JsonObject | undefined {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+type Counts = { [Key in keyof Usage]?: unknown };
+
+/** A server that reports no prompt size, or zero, has not counted: the usage is unknown. */
+export function usageFrom(counts: Counts): Usage | undefined {
+  const sound = Object.entries(counts).filter(
+    ([, count]) => typeof count === "number" && count >= 0,
+  );
+  const usage: Usage = { input_tokens: 0, output_tokens: 0, ...Object.fromEntries(sound) };
+  return usage.input_tokens > 0 ? usage : undefined;
+}
