@@ -4,12 +4,17 @@ import { version } from "../package.json";
 import { runProgram } from "../plugins/cli/index.ts";
 import config from "../plugins/config/index.ts";
 import headless from "../plugins/headless/index.ts";
+import repl from "../plugins/headless/repl.ts";
 import { loader } from "../plugins/loader/index.ts";
 import { providers } from "../plugins/providers/index.ts";
 import audit from "../plugins/sessions/audit.ts";
+import browse from "../plugins/sessions/browse/index.ts";
 import sessionExport from "../plugins/sessions/export/index.ts";
-import launcher from "../plugins/sessions/launcher.ts";
+import fork from "../plugins/sessions/fork/index.ts";
+import launcher from "../plugins/sessions/launcher/index.ts";
 import repository from "../plugins/sessions/repository.ts";
+import rewind from "../plugins/sessions/rewind/index.ts";
+import tidy from "../plugins/sessions/tidy/index.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
 
@@ -27,11 +32,16 @@ const builtIns = [
   // Sessions
   repository,
   launcher,
+  browse,
+  tidy,
+  fork,
+  rewind,
   audit,
   // Import and export
   sessionExport,
   // Surfaces
   headless,
+  repl,
 ];
 
 const host = createHost();

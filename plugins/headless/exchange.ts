@@ -17,7 +17,7 @@ export interface Exchange {
   signal: AbortSignal;
 }
 
-export interface Exchanged extends Pick<Outcome, "quit"> {
+export interface Exchanged extends Pick<Outcome, "quit" | "draft"> {
   /** The session to go on in. */
   session: Session;
   exit: number;
@@ -42,7 +42,8 @@ export async function exchange(host: Host, request: Exchange): Promise<Exchanged
       session = outcome.session ?? session;
       if (outcome.prompt === undefined) {
         await printOutcome(host, session, outcome);
-        return { session, quit: outcome.quit, exit: outcome.failed ? EXIT.error : EXIT.ok };
+        const { quit, draft } = outcome;
+        return { session, quit, draft, exit: outcome.failed ? EXIT.error : EXIT.ok };
       }
       prompt = outcome.prompt;
     }

@@ -1,0 +1,43 @@
+import { type Host, jsonLine, NO_USAGE } from "../../core/index.ts";
+import { EXIT, resultEvent } from "../render/wire.ts";
+import { exchange, showNotices } from "./exchange.ts";
+import { pipedLines, typedLines } from "./repl-lines.ts";
+
+const SURFACE = "the REPL";
+
+/** A person saw each failure as it came, so only a script's exit status tells of one. */
+export async function runRepl(host: Host): Promise<number> {
+  const terminal = host.use("terminal");
+  const { user } = terminal;
+  showNotices(host);
+  let session = await host.use("launcher").fromFlags({ surface: SURFACE, user });
+  const nextLine = user ? typedLines() : pipedLines();
+  if (user) terminal.err("Each line is a prompt. /help lists the commands, and Ctrl+D leaves.");
+
+  let last: number | undefined;
+  let failedTurn: number = EXIT.ok;
+  let draft: string | undefined;
+  try {
+    for (;;) {
+      const signal = terminal.interruption();
+      const line = await nextLine(signal, draft);
+      if (line === undefined) break;
+      draft = undefined;
+      if (line.trim() === "") continue;
+      const done = await exchange(host, { session, surface: SURFACE, line, user, signal });
+      ({ session, draft } = done);
+      last = done.quit ? (last ?? EXIT.ok) : done.exit;
+      if (done.quit) break;
+      if (!host.use("commands").isSlash(line)) failedTurn ||= done.exit;
+      // At a terminal Ctrl+C stops one turn. In a script it stops the lines that follow too.
+      if (terminal.ending().aborted || (signal.aborted && !user)) return EXIT.interrupted;
+    }
+  } finally {
+    if (session.saved && !terminal.ending().aborted) terminal.err(`Session ${session.id}`);
+  }
+  if (last === undefined && host.use("invocation").flags.json) {
+    const nothing = { status: "ok", text: "", usage: NO_USAGE } as const;
+    await terminal.out(`${jsonLine(resultEvent(session.saved ? session.id : null, nothing))}\n`);
+  }
+  return user ? EXIT.ok : last || failedTurn;
+}

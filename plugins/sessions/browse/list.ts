@@ -1,0 +1,64 @@
+import { type Host, SkeinError } from "../../../core/index.ts";
+import type { CommandCall, Look, Outcome, SessionSummary } from "../../contracts/index.ts";
+import { paint } from "../../render/paint.ts";
+import { type Column, table } from "../../render/table.ts";
+import { count, inert } from "../../render/text.ts";
+import { ago, localTime } from "../../render/time.ts";
+import { movedHere } from "../moved.ts";
+import { placeOf, shortPath } from "../places.ts";
+
+/** More would scroll the newest off a screen. */
+const SCREENFUL = 30;
+
+const COLUMNS: readonly Column[] = [
+  { heading: "TITLE", least: 28 },
+  { heading: "ID", style: "cyan" },
+  { heading: "MODEL", least: 16, keepEnd: true, spare: 1 },
+  { heading: "WORKSPACE", least: 18, keepEnd: true },
+  { heading: "CREATED", spare: 2 },
+  { heading: "UPDATED" },
+];
+
+export async function list(host: Host, call: CommandCall): Promise<Outcome> {
+  const { options, progress } = call;
+  const limit = limitOf(options.limit);
+  const workspace = options.all ? undefined : call.workspace;
+  const everything = host.find("invocation")?.flags.source === "tool";
+  const tools = everything || workspace === undefined;
+  const own = await host.use("catalog").list({ workspace, tools, progress });
+  // Looking for a moved project reads the whole catalog, so it is kept for when nothing is here.
+  const found = workspace && own.length === 0 ? await movedHere(host, workspace) : own;
+  const sessions = found
+    .filter(({ relation }) => everything || relation !== "agent")
+    .slice(0, limit);
+  if (sessions.length > 0)
+    return { data: { sessions }, view: (look) => view(look, sessions, limit) };
+  const text = workspace
+    ? `No sessions in ${shortPath(workspace)}. "skein session list --all" shows every workspace's.`
+    : 'No sessions yet. "skein import" brings in those of other agents.';
+  return { data: { sessions }, view: () => inert(text) };
+}
+
+function limitOf(given: string | boolean | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  if (/^[1-9]\d*$/.test(String(given))) return Number(given);
+  throw new SkeinError("usage", `--limit cannot be "${given}". Use a whole number from 1 up.`);
+}
+
+function view(look: Look, sessions: readonly SessionSummary[], limit?: number): string {
+  const screen = look.columns !== Infinity;
+  const shown = sessions.slice(0, limit ?? (screen ? SCREENFUL : undefined));
+  const time = screen ? ago : localTime;
+  const rows = shown.map((summary) => [
+    summary.source === "tool" ? `[tool] ${summary.title}` : summary.title,
+    summary.id,
+    summary.model ?? "",
+    placeOf(summary),
+    time(summary.created_at),
+    time(summary.updated_at),
+  ]);
+  const lines = table(look, COLUMNS, rows);
+  if (shown.length === sessions.length) return lines;
+  const rest = count(sessions.length - shown.length, "older session");
+  return `${lines}\n${paint(look, "grey", `${rest} not shown. Use --limit N, or a pipe.`)}`;
+}

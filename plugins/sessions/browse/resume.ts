@@ -1,0 +1,19 @@
+import type { Host } from "../../../core/index.ts";
+import type { CommandCall, Outcome } from "../../contracts/index.ts";
+import { pickSession } from "../picker.ts";
+import { list } from "./list.ts";
+
+/** `/resume`: by id, by the picker, or with nobody to pick, the list to choose from. */
+export async function switchSession(host: Host, call: CommandCall): Promise<Outcome> {
+  const { surface, user, signal, progress } = call;
+  const all = call.text.toLowerCase() === "all";
+  let id: string | undefined = all ? "" : call.text;
+  if (id === "") {
+    if (!user) return list(host, { ...call, options: { all } });
+    const workspace = all ? undefined : call.workspace;
+    id = await pickSession(host, { user, workspace, except: call.session?.id, signal, progress });
+  }
+  if (id === undefined) return {};
+  const session = await host.use("launcher").resume(id, { surface, user });
+  return { session, data: { session_id: session.id } };
+}

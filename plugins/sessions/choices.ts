@@ -1,0 +1,16 @@
+// Carrying what the user chose in one session over to the next in the same window.
+import { type Choices, type Host, modelName, type Session } from "../../core/index.ts";
+import type { CommandContext } from "../contracts/index.ts";
+
+export async function choicesOf(session: Session): Promise<Choices> {
+  const { model, role = null, permissions, only_tools = null } = await session.plan();
+  return { model: model && modelName(model), role, permissions, tools: only_tools };
+}
+
+/** A new session with the open one's folder, model, role and permission mode. */
+export async function successor(host: Host, context: CommandContext): Promise<Session> {
+  const { surface, user, workspace, session } = context;
+  const next = await host.use("launcher").create({ surface, user, workspace });
+  if (session) await next.choose(await choicesOf(session));
+  return next;
+}

@@ -1,0 +1,59 @@
+// A session as it was at an earlier entry.
+import {
+  applyEdit,
+  brokenPairs,
+  type Change,
+  type ContextItem,
+  claimedType,
+  entryOn,
+  errorResult,
+  Ledger,
+  type Line,
+  mend,
+  type State,
+  type Store,
+} from "../../core/index.ts";
+
+const decoder = new TextDecoder();
+
+/** Enough of a line to hold its `seq`, `at` and `type`. */
+const CLAIM_BYTES = 96;
+
+/** What a line says that it is, read without parsing it. */
+export function claimOf(line: Line): { seq: number; type?: string } {
+  const start = decoder.decode(line.bytes.subarray(0, CLAIM_BYTES));
+  return { seq: Number(/^\{"seq":(\d+),/.exec(start)?.[1]), type: claimedType(start) };
+}
+
+/** The state just after entry `seq`, folded from the last snapshot before it. */
+export async function stateAt(store: Store, id: string, seq: number): Promise<State> {
+  let from = 0;
+  for await (const line of store.readBack(id)) {
+    const claim = claimOf(line);
+    if (claim.type !== "snapshot" || claim.seq > seq || !entryOn(line)) continue;
+    from = line.start;
+    break;
+  }
+  const ledger = new Ledger();
+  for await (const line of store.read(id, from)) {
+    if (line.unfinished || (entryOn(line)?.seq ?? 0) > seq) break;
+    ledger.take(decoder.decode(line.bytes));
+  }
+  return ledger.state;
+}
+
+export type Insertion = NonNullable<Change["insert"]>[number];
+
+/** A context ready to insert, with every call answered. Messages that this adds have no id. */
+export async function withPairsMended(
+  context: readonly ContextItem[],
+  missing: string,
+): Promise<Insertion[]> {
+  const changes = await Promise.all(
+    brokenPairs(context).map((pair) => mend(pair, async (call) => errorResult(call, missing))),
+  );
+  const known = new Set(context.map(({ id }) => id));
+  return applyEdit(context, { reason: "repair", changes }, 0).map(({ id, message }) =>
+    known.has(id) ? { id, message } : { message },
+  );
+}

@@ -1,0 +1,72 @@
+// Moving a session to another folder, by a recorded setup and a word to the model.
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import {
+  type Host,
+  type Session,
+  SkeinError,
+  type User,
+  userMessage,
+} from "../../../core/index.ts";
+import type { LaunchContext } from "../../contracts/index.ts";
+import { isFolder, shortPath } from "../places.ts";
+import moved from "./moved.md" with { type: "text" };
+
+const ELSEWHERE = "elsewhere";
+
+/** With no `folder`, the session's own is gone and another must be found. */
+export async function rebind(
+  host: Host,
+  session: Session,
+  folder: string | undefined,
+  { user }: LaunchContext,
+): Promise<void> {
+  const from = session.state.setup?.workspace ?? "";
+  const to = folder ?? (await replacement(host, session, user));
+  if (to === undefined) {
+    const advice = `Run "skein --resume ${session.id} --cwd DIR" to go on in another.`;
+    throw new SkeinError(
+      "usage",
+      `The folder of session ${session.id}, ${from}, is gone. ${advice}`,
+    );
+  }
+  const told = moved.replace(/\{(from|to)\}/g, (_, name) => (name === "to" ? to : from)).trim();
+  await session.exclusive(async () => {
+    await session.choose({ workspace: to });
+    await session.append({ type: "message", message: userMessage(told, "notice") });
+  });
+  const text = `This session moved to ${to} from ${from}${isFolder(from) ? "" : ", which is gone"}.`;
+  host.emit("notice", { session, level: "warning", text });
+}
+
+async function replacement(host: Host, session: Session, user?: User): Promise<string | undefined> {
+  const { workspace: here, flags } = host.use("invocation");
+  const { setup } = session.state;
+  if (!user) {
+    // An imported folder may never have been on this machine, and no rule was granted for it.
+    const untouched = session.header.imported && setup?.system === "";
+    return untouched ? here : flags.cwd;
+  }
+  const known = setup?.repository;
+  const current = host.find("repositories")?.of(here);
+  const same = known?.path === current?.path || (known?.origin && known.origin === current?.origin);
+  const main = known && known.path !== here && isFolder(`${known.path}/.git`) ? [known.path] : [];
+  const answer = await user.select(
+    `The session's folder, ${setup?.workspace}, is gone. Go on in:`,
+    [
+      { value: here, label: shortPath(here), hint: known && same ? "the same project" : "here" },
+      ...main.map((path) => ({ value: path, label: shortPath(path), hint: "its main checkout" })),
+      { value: ELSEWHERE, label: "Another folder…" },
+    ],
+  );
+  return answer === ELSEWHERE ? askFolder(user, here, "Which folder?") : answer;
+}
+
+async function askFolder(user: User, here: string, question: string): Promise<string | undefined> {
+  const typed = (await user.input(question))?.trim();
+  if (!typed) return undefined;
+  const path = resolve(here, typed.replace(/^~(?=\/|$)/, homedir()));
+  if (isFolder(path)) return realpathSync(path);
+  return askFolder(user, here, `${path} is not a folder. Which folder?`);
+}

@@ -1,0 +1,80 @@
+// Getting back into a session: which one, in which folder, and under which rules.
+import { type Host, modelName, type Session, SkeinError, titleOf } from "../../../core/index.ts";
+import type { LaunchContext } from "../../contracts/index.ts";
+import { isFolder, shortPath } from "../places.ts";
+import { branchChange } from "./drift.ts";
+import { flagChoices } from "./flags.ts";
+
+/** `folder` moves the session there, whether or not its own is gone. */
+export async function resume(
+  host: Host,
+  prefix: string,
+  context: LaunchContext,
+  folder?: string,
+): Promise<Session> {
+  const id = await host.sessions.resolve(prefix);
+  const flags = await flagChoices(host);
+  const session = await host.sessions.open(id, { surface: context.surface, flags });
+  const say = (level: "info" | "warning", text: string): unknown =>
+    host.emit("notice", { session, level, text });
+
+  const before = session.state.setup;
+  if (
+    before &&
+    (!isFolder(before.workspace) || (folder ?? before.workspace) !== before.workspace)
+  ) {
+    await (await import("./rebind.ts")).rebind(host, session, folder, context);
+  }
+  const { setup, setup_in_doubt } = session.state;
+  if (!setup) return session;
+  say("info", `Resumed "${titleOf(session.state)}" in ${shortPath(setup.workspace)}.`);
+
+  const [was, is] = [before?.model, setup.model].map((model) => model && modelName(model));
+  if (was && was !== is && !flags.model) {
+    say("warning", `${was} is not configured, so this session goes on with ${is}.`);
+  }
+  if (!flags.permissions && setup_in_doubt && ["edits", "full"].includes(setup.permissions)) {
+    say("warning", `A damaged line may have changed the permissions, so they fall to "ask".`);
+  } else if (!flags.permissions && setup.permissions === "full") {
+    const advice = "Pass --permissions ask, or use /permissions, to narrow that.";
+    say("warning", `This session has full permissions: nothing will ask first. ${advice}`);
+  }
+  const change = branchChange(host, session);
+  if (change) say("warning", `The branch changed ${change} since this session's last turn.`);
+  return session;
+}
+
+/** For `--continue`: this very folder's latest, else that of its repository, here or moved. */
+export async function latest(host: Host): Promise<string> {
+  const { workspace, flags } = host.use("invocation");
+  const catalog = host.use("catalog");
+  const query = {
+    workspace,
+    tools: flags.source === "tool",
+    progress: host.use("terminal").progress,
+  };
+  const [newest] = await catalog.list({ ...query, limit: 1 });
+  if (newest?.workspace === workspace && newest.relation !== "agent") return newest.id;
+
+  const own = (await catalog.list(query)).filter(({ relation }) => relation !== "agent");
+  const found =
+    own.find((summary) => summary.workspace === workspace) ??
+    own[0] ??
+    (await (await import("../moved.ts")).movedHere(host, workspace))[0];
+  if (found) return found.id;
+  const advice = 'Start one without --continue, or run "skein session list --all".';
+  throw new SkeinError("not_found", `${workspace} has no session to continue. ${advice}`);
+}
+
+/** For `--resume` with no id. */
+export async function picked(host: Host, { user }: LaunchContext): Promise<string> {
+  if (!user) {
+    const advice = 'Run "skein session list --all" to find it, or use --continue.';
+    throw new SkeinError("usage", `With no terminal to pick on, --resume needs an id. ${advice}`);
+  }
+  const { workspace } = host.use("invocation");
+  const { progress } = host.use("terminal");
+  const id = await (await import("../picker.ts")).pickSession(host, { user, workspace, progress });
+  if (id === undefined) throw new DOMException("No session was picked.", "AbortError");
+  return id;
+}

@@ -1,0 +1,114 @@
+// Giving files their earlier content back, where nobody else has touched them.
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { type Host, messageOf, type Session, sha256 } from "../../../core/index.ts";
+import type { FileChange, PastChange } from "./points.ts";
+
+/** `earlier` and `current` are `undefined` where there was, or is, no file. */
+export type Restore = {
+  path: string;
+  action: "restore" | "remove";
+  earlier?: Buffer;
+  current?: Buffer;
+};
+export type Conflict = { path: string; action: "keep"; reason: string };
+export type FilePlan = Restore | Conflict;
+
+/** What undoing these changes would do to each file. Those that are as they were are left out. */
+export async function planFiles(host: Host, changes: readonly PastChange[]): Promise<FilePlan[]> {
+  const plans: FilePlan[] = [];
+  for (const [path, chain] of Map.groupBy(changes, (change) => change.path)) {
+    const plan = await planFile(host, path, chain).catch((error) => keep(path, messageOf(error)));
+    if (plan) plans.push(plan);
+  }
+  return plans;
+}
+
+async function planFile(
+  host: Host,
+  path: string,
+  chain: readonly PastChange[],
+): Promise<FilePlan | undefined> {
+  if (!isPlainPlace(path)) return keep(path, "it is now a link or a folder");
+  const current = existsSync(path) ? readFileSync(path) : undefined;
+  const [first] = chain;
+  if (!first || hashOf(current) === first.before_hash) return undefined;
+  if (changedByOthers(chain, hashOf(current))) return keep(path, "something else changed it since");
+  if (first.before_hash === null) return { path, action: "remove", current };
+  const earlier = await earlierContent(host, first);
+  if (!earlier)
+    return keep(path, "its saved copy is missing, or hides a key that is no longer set");
+  return { path, action: "restore", earlier, current };
+}
+
+/**
+ * Whether the file was ever found other than as the session left it. A change is recorded before
+ * it is made, so one that failed left the file as it was before.
+ */
+export function changedByOthers(chain: readonly FileChange[], current: string | null): boolean {
+  return chain.some(({ before_hash, after_hash }, at) => {
+    const next = chain[at + 1];
+    const found = next ? next.before_hash : current;
+    return found !== after_hash && found !== before_hash;
+  });
+}
+
+async function earlierContent(host: Host, change: PastChange): Promise<Buffer | undefined> {
+  const blob = change.before && (await host.use("store").readBlob(change.session, change.before));
+  const stored = Buffer.from(blob ? await new Response(blob).bytes() : []);
+  const revealed = Buffer.from(host.secrets.reveal(stored.toString("latin1")), "latin1");
+  return [stored, revealed].find((bytes) => sha256(bytes) === change.before_hash);
+}
+
+/** Recorded paths are real, so a link anywhere in one would now lead somewhere else. */
+function isPlainPlace(path: string): boolean {
+  let nearest = path;
+  while (!lstatSync(nearest, { throwIfNoEntry: false })) nearest = dirname(nearest);
+  if (!existsSync(nearest) || realpathSync(nearest) !== nearest) return false;
+  return nearest !== path || lstatSync(path).isFile();
+}
+
+/** Saves what a restore will replace, as `write` does, so that a rewind can be undone too. */
+export async function saveCurrent(
+  host: Host,
+  session: Session,
+  plan: Restore,
+): Promise<FileChange> {
+  const { path, current, earlier } = plan;
+  const before = current ? `before-${crypto.randomUUID().slice(0, 13)}` : null;
+  if (before && current) {
+    const masked = host.secrets.mask(current.toString("latin1"));
+    await session.appendBlob(before, Buffer.from(masked, "latin1"));
+  }
+  return { path, before, before_hash: hashOf(current), after_hash: hashOf(earlier) };
+}
+
+/** What became of the file. One that cannot be written does not stop the others. */
+export function carryOut(plan: FilePlan): FilePlan {
+  if (plan.action === "keep") return plan;
+  try {
+    mkdirSync(dirname(plan.path), { recursive: true });
+    // In place, so that the file keeps its mode and its other names.
+    if (plan.earlier) writeFileSync(plan.path, plan.earlier);
+    else rmSync(plan.path);
+    return plan;
+  } catch (error) {
+    return keep(plan.path, messageOf(error));
+  }
+}
+
+export function keep(path: string, reason: string): Conflict {
+  return { path, action: "keep", reason };
+}
+
+function hashOf(bytes: Buffer | undefined): string | null {
+  return bytes ? sha256(bytes) : null;
+}

@@ -1,0 +1,19 @@
+import type { Drafts, Session, State } from "../../../core/index.ts";
+import type { Outcome } from "../../contracts/index.ts";
+import { count } from "../../render/text.ts";
+
+export async function clear(session: Session): Promise<Outcome> {
+  let cleared = 0;
+  const edit = ({ context, values }: State): Drafts => {
+    cleared = context.length;
+    if (cleared === 0 && !values.notes && !values.checkpoint) return [];
+    const changes = [{ remove: context.map(({ id }) => id) }];
+    return { type: "edit", reason: "clear", changes, state: { notes: null, checkpoint: null } };
+  };
+  if (session.saved) await session.exclusive(() => session.append(edit));
+  const text =
+    cleared === 0
+      ? "The context is empty."
+      : `Cleared ${count(cleared, "message")} from the context. The history is kept: /rewind undoes this.`;
+  return { text, data: { session_id: session.id, cleared } };
+}

@@ -1,0 +1,24 @@
+import { type Session, SkeinError, titleOf } from "../../../core/index.ts";
+import type { CommandCall, Outcome } from "../../contracts/index.ts";
+import { oneLine } from "../../render/text.ts";
+
+const MAX_TITLE_LENGTH = 500;
+
+export async function rename(call: CommandCall & { session: Session }): Promise<Outcome> {
+  const { session, args, user, signal } = call;
+  // One argument may be a quoted phrase, whose quotes are no part of the title.
+  let typed = args.length === 1 ? args[0] : call.text;
+  if (args.length === 0 && user) {
+    typed = await user.input(`New title for "${titleOf(session.state)}":`, signal);
+    if (!typed) return {};
+  }
+  const title = oneLine(typed ?? "");
+  if (title === "")
+    throw new SkeinError("usage", "A title cannot be empty. Give one after the command.");
+  if (title.length > MAX_TITLE_LENGTH) {
+    throw new SkeinError("usage", `A title can have at most ${MAX_TITLE_LENGTH} characters.`);
+  }
+  await session.append({ type: "state", key: "title", value: title });
+  const saved = titleOf(session.state);
+  return { text: `Renamed to "${saved}".`, data: { session_id: session.id, title: saved } };
+}
