@@ -68,9 +68,10 @@ export interface Guards {
 
 /**
  * The strictest verdict wins, and giving none allows. `scope` words what "yes, for this session"
- * would cover; once the user has said so, an ask with the same scope is not put again.
+ * would cover; an ask is not put again once the user has said so to each of its scopes.
  */
-export type Verdict = { allow: true } | { ask: string; scope?: string } | { deny: string };
+export type Verdict =
+  { allow: true } | { ask: string; scope?: string | readonly string[] } | { deny: string };
 
 /** A part of the system prompt. Any change to its text breaks the provider's cache. */
 export interface Section {

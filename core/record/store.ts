@@ -1,4 +1,5 @@
 // Where records live. A store moves lines and bytes; it never looks inside them.
+import { SkeinError } from "../errors.ts";
 
 /** One stored line, without its line end. Cursors are the store's own, and 0 is the start. */
 export interface Line {
@@ -68,4 +69,11 @@ export interface Writer {
 /** Session ids and blob names match this, so that none can name a path. */
 export function isSafeName(name: string): boolean {
   return /^[A-Za-z0-9][\w.-]{0,127}$/.test(name);
+}
+
+/** The name, if it is safe. `kind` words the error, as in `a session id`. */
+export function checkName(kind: string, name: string): string {
+  if (isSafeName(name)) return name;
+  const rule = 'Use up to 128 letters, digits, ".", "_" and "-", starting with a letter or digit.';
+  throw new SkeinError("usage", `${JSON.stringify(name.slice(0, 140))} is not ${kind}. ${rule}`);
 }

@@ -31,13 +31,17 @@ export async function refusal(
 
   const asks = verdicts
     .filter((verdict) => "ask" in verdict)
-    .map(({ ask, scope = `${call.name}: ${ask}` }) => ({ ask, scope }))
-    .filter(({ scope }) => !approved(session.state).includes(scope));
+    .map(({ ask, scope = [] }) => {
+      const named = [scope].flat();
+      const scopes = named.length > 0 ? named : [`${call.name}: ${ask}`];
+      return { ask, scopes: scopes.filter((each) => !approved(session.state).includes(each)) };
+    })
+    .filter(({ scopes }) => scopes.length > 0);
   if (asks.length === 0) return undefined;
   const reason = asks.map(({ ask }) => ask).join(" ");
   if (!user) return `Denied: this needs approval, and nobody is here to give it. ${reason}`;
 
-  const scopes = asks.map(({ scope }) => scope);
+  const scopes = [...new Set(asks.flatMap((each) => each.scopes))];
   const approval = {
     session,
     call,

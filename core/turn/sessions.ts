@@ -3,7 +3,7 @@ import { SkeinError } from "../errors.ts";
 import type { Host } from "../host/plugin.ts";
 import { FORMAT } from "../record/entries.ts";
 import { readHeader } from "../record/reading.ts";
-import { isSafeName } from "../record/store.ts";
+import { checkName } from "../record/store.ts";
 import type { Sessions } from "./session.ts";
 import { SessionWindow } from "./window.ts";
 
@@ -16,7 +16,7 @@ export function newSessionId(): string {
 export function createSessions(getHost: () => Host): Sessions {
   return {
     create({ id = newSessionId(), source = "user", parent, root, ...options }) {
-      checkId(id);
+      checkName("a session id", id);
       const stamp = { seq: 1, at: new Date().toISOString(), type: "header" as const };
       const header = {
         ...stamp,
@@ -31,7 +31,7 @@ export function createSessions(getHost: () => Host): Sessions {
     },
 
     async open(id, options) {
-      checkId(id);
+      checkName("a session id", id);
       const store = getHost().use("store");
       if ((await store.end(id)) === undefined) throw unknown(`No session has the id "${id}".`);
       const session = new SessionWindow(getHost(), id, await readHeader(store, id), options);
@@ -40,7 +40,7 @@ export function createSessions(getHost: () => Host): Sessions {
     },
 
     async resolve(prefix) {
-      checkId(prefix);
+      checkName("a session id", prefix);
       const store = getHost().use("store");
       if ((await store.end(prefix)) !== undefined) return prefix;
       const ids = (await store.list(prefix)).sort();
@@ -56,10 +56,4 @@ export function createSessions(getHost: () => Host): Sessions {
 
 function unknown(what: string): SkeinError {
   return new SkeinError("not_found", `${what} Run "skein session list --all".`);
-}
-
-function checkId(id: string): void {
-  if (isSafeName(id)) return;
-  const rule = 'Use up to 128 letters, digits, ".", "_" and "-", starting with a letter or digit.';
-  throw new SkeinError("usage", `${JSON.stringify(id.slice(0, 140))} is not a session id. ${rule}`);
 }

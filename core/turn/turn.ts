@@ -50,6 +50,7 @@ export interface Turn {
 export async function startTurn(session: SessionWindow, options: TurnOptions): Promise<Turn> {
   const interrupt = new AbortController();
   const signal = AbortSignal.any([interrupt.signal, options.signal ?? interrupt.signal]);
+  session.checkModel();
   const release = await session.claim();
   const progress: Progress = { text: "", queued: [], open: true };
   const { promise: result, resolve } = Promise.withResolvers<TurnResult>();

@@ -150,6 +150,11 @@ export class SessionWindow implements Session {
     return [{ type: "setup", format: FORMAT, setup }];
   }
 
+  /** Fails before the lock is taken, so that a first run with no model creates nothing. */
+  checkModel(): void {
+    if (!this.saved) this.host.use("models").resolve(this.#flags.model ?? this.#pending.model);
+  }
+
   /** A plan that can make a request. Throws how to configure a model when there is none. */
   async planWithModel(): Promise<Setup> {
     const setup = await this.plan();

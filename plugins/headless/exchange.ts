@@ -98,8 +98,8 @@ async function printOutcome(host: Host, session: Session, outcome: Outcome): Pro
 
 async function printResult(host: Host, result: ResultEvent, answer: string): Promise<void> {
   const terminal = host.use("terminal");
-  if (result.status === "interrupted") terminal.err("Interrupted.");
-  else if (result.error) terminal.err(result.error);
+  const problem = result.status === "interrupted" ? "Interrupted." : result.error;
+  if (problem && !terminal.ending().aborted) terminal.err(problem);
   if (host.use("invocation").flags.json) await terminal.out(`${jsonLine(result)}\n`);
   // What a turn said before it failed is not its answer.
   else if (answer !== "" && !result.error) await terminal.out(answer.replace(/\n?$/, "\n"));

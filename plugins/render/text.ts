@@ -7,11 +7,11 @@ export function inert(text: string): string {
     .replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "");
 }
 
-/** For approvals, where nothing may be hidden: what `inert` would drop is spelled out instead. */
+/** For approvals, where nothing may be hidden: characters that draw nothing are spelled out. */
 export function spelledOut(text: string): string {
   return text.replace(
-    /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    /[^\P{Cc}\t\n]|[\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (char) => `\\u${char.codePointAt(0)?.toString(16).padStart(4, "0")}`,
   );
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { isSafeName, SkeinError } from "../../../core/index.ts";
+import { checkName, isSafeName, SkeinError } from "../../../core/index.ts";
 
 export const FILE_MODE = 0o600;
 export const FOLDER_MODE = 0o700;
@@ -17,7 +17,7 @@ export class Layout {
   }
 
   folder(id: string): string {
-    return `${this.sessions}/${safe(id)}`;
+    return `${this.sessions}/${checkName("a session id", id)}`;
   }
 
   record(id: string): string {
@@ -33,13 +33,13 @@ export class Layout {
   }
 
   blob(id: string, name: string): string {
-    return `${this.blobs(id)}/${safe(name)}`;
+    return `${this.blobs(id)}/${checkName("a file's name", name)}`;
   }
 
   view(id: string, name: string): string {
     if (!name.endsWith(".md"))
       throw new SkeinError("failed", `The view "${name}" must end in .md.`);
-    return `${this.folder(id)}/${safe(name)}`;
+    return `${this.folder(id)}/${checkName("a file's name", name)}`;
   }
 
   /** Names that could be sessions. A folder with no record is not one. */
@@ -55,9 +55,4 @@ export function statOf(path: string): Stats | undefined {
 
 export function sizeOf(path: string): number | undefined {
   return statOf(path)?.size;
-}
-
-function safe(name: string): string {
-  if (isSafeName(name)) return name;
-  throw new SkeinError("usage", `${JSON.stringify(name)} cannot name a session or a blob.`);
 }
