@@ -6,6 +6,20 @@ const format = { value: "FORMAT", help: "md (the default), html or jsonl" };
 export default definePlugin({
   name: "export",
   setup(host) {
+    host.register("exporter", {
+      name: "md",
+      mediaType: "text/markdown",
+      async *render(session) {
+        yield* (await import("./markdown.ts")).renderMarkdown(host.use("store"), session);
+      },
+    });
+    host.register("exporter", {
+      name: "html",
+      mediaType: "text/html",
+      async *render(session) {
+        yield* (await import("./html.ts")).renderHtml(host.use("store"), session);
+      },
+    });
     host.register("command", {
       name: "session export",
       summary: "Print a session's whole history as Markdown, HTML or JSONL",

@@ -1,0 +1,28 @@
+// One part of a transcript as HTML, for the export and the page alike.
+import { type Part, utcMinute } from "../parts.ts";
+import { markdown } from "./markdown.ts";
+import { html, type Markup } from "./markup.ts";
+import { images, toolBlock } from "./tool.ts";
+
+export function partHtml(part: Part): Markup {
+  switch (part.kind) {
+    case "prompt": {
+      // As typed: a pasted log or shell line is not Markdown.
+      const texts = part.content.map(
+        (block) => block.type === "text" && html`<p>${block.text}</p>`,
+      );
+      const time = part.at !== "" && html`<time datetime="${part.at}">${utcMinute(part.at)}</time>`;
+      return html`<section class="prompt"><header><b>You</b> ${time}</header>${texts}${images(part.content)}</section>`;
+    }
+    case "reply":
+      return html`<div class="reply prose">${markdown(part.text)}</div>`;
+    case "aside":
+      return html`<details class="aside"><summary>${part.label}</summary><p>${part.text}</p></details>`;
+    case "tool":
+      return toolBlock(part);
+    case "mark":
+      return part.text
+        ? html`<details class="mark ${part.tone}"><summary><span>${part.label}</span></summary><div class="prose">${markdown(part.text)}</div></details>`
+        : html`<div class="mark ${part.tone}"><p><span>${part.label}</span></p></div>`;
+  }
+}

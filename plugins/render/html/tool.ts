@@ -1,0 +1,50 @@
+// A tool call and its result, folded under one line.
+import { type InputBlock, type ToolCall, textOf } from "../../../core/index.ts";
+import { subjectOf } from "../calls.ts";
+import { diffOf, type ToolPart } from "../parts.ts";
+import { count, oneLine } from "../text.ts";
+import { diffBlock, diffSize } from "./diff.ts";
+import { html, type Markup } from "./markup.ts";
+
+const SUBJECT_WIDTH = 160;
+/** A diff this short is what the reader came for, so it starts unfolded. */
+const OPEN_DIFF_LINES = 40;
+/** No SVG, which can hold links and scripts. */
+const RASTER = /^image\/(?:png|jpeg|gif|webp)$/;
+
+/** The page fills a `waiting` block from the `uncalled` one that later brings its result. */
+export function toolBlock({ id, name, call, result }: ToolPart): Markup {
+  const diff = diffOf(result);
+  const state = result ? (result.is_error ? "failed" : "done") : "waiting";
+  const subject = call && oneLine(subjectOf(call), SUBJECT_WIDTH);
+  const open = diff !== undefined && diff.split("\n").length <= OPEN_DIFF_LINES;
+  const text = result ? textOf(result) : "";
+  const size = diff ? diffSize(diff) : result && outputSize(text, result.is_error);
+  const output = diff ? diffBlock(diff) : text !== "" && html`<pre>\n${text}</pre>`;
+  const summary = html`<b>${name}</b> <code>${subject}</code> <span class="size">${size}</span>`;
+  return html`<details class="tool${!call && " uncalled"}" data-call="${id}" data-state="${state}"${open && html` open`}><summary>${summary}</summary>${call && argumentList(call, subject)}<div class="output">${output}${images(result?.content ?? [])}</div></details>`;
+}
+
+/** The arguments, but for one that `shown` gives in full. */
+export function argumentList(call: Pick<ToolCall, "arguments" | "malformed">, shown = ""): Markup {
+  const rows = Object.entries({ ...call.arguments, malformed: call.malformed })
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
+  if (rows.every(([, value]) => value === shown && shown.length < SUBJECT_WIDTH / 4)) return html``;
+  return html`<dl class="arguments">${rows.map(([key, value]) => html`<dt>${key}</dt><dd>${value}</dd>`)}</dl>`;
+}
+
+export function images(content: readonly InputBlock[]): Markup[] {
+  return content
+    .filter((block) => block.type === "image")
+    .map(({ media_type, data }) =>
+      RASTER.test(media_type)
+        ? html`<img alt="Attached image" src="data:${media_type};base64,${data}">`
+        : html`<span class="unloaded">Image: ${media_type}</span>`,
+    );
+}
+
+function outputSize(text: string, failed: boolean | undefined): string {
+  if (failed) return "failed";
+  return text === "" ? "" : count(text.trimEnd().split("\n").length, "line");
+}

@@ -1,0 +1,71 @@
+// What the readable exports hold: a few facts, then everything said, from the first ancestor on.
+import {
+  type EntryOf,
+  entryOn,
+  modelName,
+  readHeader,
+  type Session,
+  type Store,
+} from "../../../core/index.ts";
+import { FORKED, type Part, paired, partsOf, utcMinute } from "../../render/parts.ts";
+import { count } from "../../render/text.ts";
+
+/** One record's share of a history: its entries up to the point at which the next was forked. */
+interface Stretch {
+  id: string;
+  header: EntryOf<"header">;
+  until: number;
+}
+
+export function factsOf({ id, header, state }: Session): [label: string, value: string][] {
+  const { setup, usage } = state;
+  const tokens = `${count(usage.input_tokens, "token")} in, ${count(usage.output_tokens, "out", "out")}`;
+  const cost = usage.cost_usd === undefined ? "" : `, $${usage.cost_usd.toFixed(2)}`;
+  const facts = {
+    Session: id,
+    [header.parent?.relation === "fork" ? "Fork of" : "Sub-agent of"]: header.parent?.id,
+    Started: utcMinute(header.at),
+    Workspace: setup?.workspace,
+    Model: setup?.model && modelName(setup.model),
+    Usage: usage.input_tokens > 0 ? tokens + cost : undefined,
+  };
+  return Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : []));
+}
+
+export function history(store: Store, session: Session): AsyncIterable<Part> {
+  return paired(unpaired(store, session));
+}
+
+async function* unpaired(store: Store, session: Session): AsyncGenerator<Part> {
+  for (const [generation, { id, header, until }] of (await lineage(store, session)).entries()) {
+    if (generation === 0 && header.parent?.relation === "fork") {
+      const label = `Session ${header.parent.id} was deleted, so this starts with what its fork kept`;
+      yield { kind: "mark", tone: "change", label };
+    }
+    for await (const line of store.read(id)) {
+      const entry = entryOn(line);
+      if (entry && entry.seq > until) break;
+      // A fork's copies of its parent's messages were shown from the parent, in full.
+      if (generation > 0 && entry?.type === "edit" && entry.reason === "fork") yield FORKED;
+      else if (entry) yield* partsOf(entry);
+      else if (!line.unfinished && line.bytes.some((byte) => byte > 32)) yield DAMAGE;
+    }
+  }
+}
+
+const DAMAGE: Part = { kind: "mark", tone: "failure", label: "A damaged line is left out here" };
+
+/** Oldest first. It ends at an ancestor that is gone, even if another session now has its id. */
+async function lineage(store: Store, { id, header }: Session): Promise<Stretch[]> {
+  const stretches: Stretch[] = [{ id, header, until: Infinity }];
+  let { parent } = header;
+  let until = Infinity;
+  while (parent?.relation === "fork" && !stretches.some((seen) => seen.id === parent?.id)) {
+    const found = await readHeader(store, parent.id);
+    if (found.uuid !== parent.uuid) break;
+    until = Math.min(until, parent.seq);
+    stretches.unshift({ id: parent.id, header: found, until });
+    parent = found.parent;
+  }
+  return stretches;
+}

@@ -1,0 +1,38 @@
+// A session as one page that needs nothing else and can run nothing.
+import { type Session, type Store, titleOf } from "../../../core/index.ts";
+import { html, Markup } from "../../render/html/markup.ts";
+import { partHtml } from "../../render/html/part.ts";
+import { TRANSCRIPT_STYLE } from "../../render/html/style.ts";
+import documentStyle from "./document.css" with { type: "text" };
+import { factsOf, history } from "./history.ts";
+
+const STYLE = TRANSCRIPT_STYLE + documentStyle;
+
+/** A second line of defence: only this one stylesheet, and images that the file itself holds. */
+const POLICY = [
+  "default-src 'none'",
+  `style-src 'sha256-${Bun.CryptoHasher.hash("sha256", STYLE, "base64")}'`,
+  "img-src data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join("; ");
+
+export async function* renderHtml(store: Store, session: Session): AsyncGenerator<string> {
+  const title = titleOf(session.state);
+  const facts = factsOf(session).map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`);
+  yield html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${new Markup(POLICY)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<main class="transcript">
+<header class="title"><h1>${title}</h1><dl>${facts}</dl></header>
+`.source;
+  for await (const part of history(store, session)) yield `${partHtml(part).source}\n`;
+  yield "</main>\n</body>\n</html>\n";
+}

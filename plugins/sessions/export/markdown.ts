@@ -1,0 +1,90 @@
+// A session as Markdown that reads well both rendered and in a pager.
+import { type InputBlock, type Session, type Store, textOf, titleOf } from "../../../core/index.ts";
+import { NO_RAW_HTML } from "../../render/html/markdown.ts";
+import { diffOf, type Part, type ToolPart, utcMinute } from "../../render/parts.ts";
+import { inert, oneLine } from "../../render/text.ts";
+import { factsOf, history } from "./history.ts";
+
+export async function* renderMarkdown(store: Store, session: Session): AsyncGenerator<string> {
+  const facts = factsOf(session).map(([label, value]) => `- ${label}: ${literal(value)}\n`);
+  yield `# ${literal(titleOf(session.state))}\n\n${facts.join("")}`;
+  let answering = false;
+  for await (const part of history(store, session)) {
+    if (part.kind === "prompt") answering = false;
+    else if (!answering && part.kind !== "mark") {
+      answering = true;
+      yield "\n## Assistant\n";
+    }
+    yield `\n${blocksOf(part).filter(Boolean).join("\n\n")}\n`;
+  }
+}
+
+function blocksOf(part: Part): string[] {
+  switch (part.kind) {
+    case "prompt": {
+      const when = part.at === "" ? "" : `, ${literal(utcMinute(part.at))}`;
+      const texts = part.content.map((block) => (block.type === "text" ? prose(block.text) : ""));
+      return [`## You${when}`, ...texts, ...imageNotes(part.content)];
+    }
+    case "reply":
+      return [prose(part.text)];
+    case "aside":
+      return [quoted(`*${literal(part.label)}*\n\n${prose(part.text)}`)];
+    case "tool":
+      return toolBlocks(part);
+    case "mark":
+      return ["---", `**${literal(part.label)}**`, part.text ? quoted(prose(part.text)) : ""];
+  }
+}
+
+function toolBlocks({ name, call, result }: ToolPart): string[] {
+  const diff = diffOf(result);
+  const output = result ? textOf(result) : "";
+  const state = result ? (result.is_error ? " (failed)" : "") : " (no result)";
+  const given = Object.entries({ ...call?.arguments, malformed: call?.malformed })
+    .filter(([key, value]) => value !== undefined && (!diff || key === "path"))
+    .map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  return [
+    `**Tool: ${literal(name)}**${state}`,
+    fenced(given.join("\n")),
+    diff ? fenced(diff, "diff") : fenced(output),
+    ...imageNotes(result?.content ?? []),
+  ];
+}
+
+function imageNotes(content: readonly InputBlock[]): string[] {
+  return content.flatMap((block) =>
+    block.type === "image" ? [`*(An image: ${literal(block.media_type)})*`] : [],
+  );
+}
+
+/**
+ * Markdown as it was written, unless a viewer would act on it (raw HTML, an image, a script link)
+ * or it would swallow what follows (an open code fence). Then it goes in a fence of its own.
+ */
+function prose(written: string): string {
+  const text = inert(written).trimEnd();
+  const probe = `${text}\n\nend`;
+  const rendered = Bun.markdown.html(probe);
+  const contained =
+    rendered.endsWith("<p>end</p>\n") &&
+    rendered === Bun.markdown.html(probe, NO_RAW_HTML) &&
+    !/<img |<a href="(?:javascript|vbscript|data):/i.test(rendered);
+  return contained ? text : fenced(text, "markdown");
+}
+
+function fenced(content: string, language = ""): string {
+  const text = inert(content).trimEnd();
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return text === "" ? "" : `${fence}${language}\n${text}\n${fence}`;
+}
+
+function quoted(text: string): string {
+  return text.replace(/^/gm, "> ").replace(/^> $/gm, ">");
+}
+
+/** One line that means nothing to Markdown. */
+function literal(text: string): string {
+  return oneLine(text).replace(/[\\`*[\]<>&~#]|\b_+|_+\b/g, (run) => run.replace(/./g, "\\$&"));
+}
