@@ -1,0 +1,43 @@
+// `npm run torture [-- --kills N --seed N --only NAME]`. The seed fixes each choice that a trial
+// makes, though not where the scheduler has got to when a kill lands.
+import { compile } from "../../build/compile.ts";
+import { option } from "../bench/measure.ts";
+import { contend, fullDisk, providerFaults, readOnlyHome } from "./hardship.ts";
+import { killImports, killIndexing, killTurns } from "./kills.ts";
+import { seeded } from "./trial.ts";
+
+// The disk trials mount file systems, which a namespace of our own allows and then cleans up.
+const UNSHARE = ["unshare", "--mount", ...(process.getuid?.() === 0 ? [] : ["--map-root-user"])];
+const canMount = process.env.SKEIN_TORTURE_MOUNTS === "1";
+if (!canMount && Bun.which("unshare") && Bun.spawnSync([...UNSHARE, "true"]).success) {
+  const env = { ...process.env, SKEIN_TORTURE_MOUNTS: "1" };
+  const { exitCode } = Bun.spawnSync([...UNSHARE, ...process.argv], {
+    env,
+    stdio: ["ignore", "inherit", "inherit"],
+  });
+  process.exit(exitCode ?? 1);
+}
+
+const disks = { fullDisk, readOnlyHome };
+const trials = {
+  killTurns,
+  killImports,
+  killIndexing,
+  contend,
+  providerFaults,
+  ...(canMount && disks),
+};
+const seed = Number(option("seed") ?? 1);
+const kills = Number(option("kills") ?? 1_000);
+const only = option("only");
+
+compile();
+if (!canMount) console.log("skipped fullDisk and readOnlyHome: they need Linux's unshare");
+for (const [name, trial] of Object.entries(trials).filter(([name]) => (only ?? name) === name)) {
+  try {
+    console.log(`ok     ${name}: ${await trial({ below: seeded(seed), kills })}`);
+  } catch (error) {
+    console.error(`FAILED ${name}, with --seed ${seed} --kills ${kills}:`, error);
+    process.exitCode = 1;
+  }
+}
