@@ -6,6 +6,7 @@ import config from "../plugins/config/index.ts";
 import headless from "../plugins/headless/index.ts";
 import repl from "../plugins/headless/repl.ts";
 import { loader } from "../plugins/loader/index.ts";
+import paths from "../plugins/permissions/paths.ts";
 import { providers } from "../plugins/providers/index.ts";
 import audit from "../plugins/sessions/audit.ts";
 import browse from "../plugins/sessions/browse/index.ts";
@@ -17,6 +18,8 @@ import rewind from "../plugins/sessions/rewind/index.ts";
 import tidy from "../plugins/sessions/tidy/index.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
+import files from "../plugins/tools/files/index.ts";
+import shell from "../plugins/tools/shell/index.ts";
 
 /** In load order: a later service, surface or namesake wins. */
 const builtIns = [
@@ -26,6 +29,9 @@ const builtIns = [
   // Providers
   ...providers,
   // Tools and permissions
+  paths,
+  files,
+  shell,
   // Context
   // Compaction
   // Search

@@ -1,0 +1,136 @@
+// What `write` and `edit` share: a file's change is planned, recorded, and only then made.
+import {
+  closeSync,
+  existsSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import {
+  type Host,
+  type JsonObject,
+  MAX_OUTPUT_BYTES,
+  type Session,
+  SkeinError,
+} from "../../../core/index.ts";
+import { decode, isBinary } from "./encoding.ts";
+import { blobName, shownPath } from "./names.ts";
+import { examine } from "./sources.ts";
+
+/** Finding the shortest diff costs the square of this. */
+const MAX_DIFF_EDITS = 4_000;
+const MAX_RECORDED_DIFF = 64_000;
+
+export interface Target {
+  /** Absolute and real. */
+  path: string;
+  shown: string;
+  /** Absent when there is no such file. */
+  before?: Buffer;
+}
+
+export interface Change extends Target {
+  after: Buffer;
+  /** Unified, and masked. */
+  diff: string;
+}
+
+export function openTarget(host: Host, workspace: string, given: string): Target {
+  if (blobName(given) !== undefined) throw new SkeinError("usage", "A blob cannot be changed.");
+  const path = host.use("paths").real(workspace, given);
+  const shown = shownPath(workspace, path);
+  const stats = existsSync(path) ? examine(path, shown) : undefined;
+  if (stats?.isDirectory() || given.endsWith("/")) {
+    throw new SkeinError("usage", `${shown} is a folder. Name a file.`);
+  }
+  if (stats && stats.size > MAX_OUTPUT_BYTES) {
+    throw new SkeinError("usage", `${shown} is over the 64 MiB limit for changes. Use bash.`);
+  }
+  return { path, shown, before: stats && readFileSync(path) };
+}
+
+/** Refuses a change that would leave a mask where the model has not seen the value. */
+export function planChange(host: Host, target: Target, after: Buffer): Change {
+  const { before = Buffer.alloc(0), shown } = target;
+  const old = isBinary(before) ? "(binary content)\n" : decode(before);
+  const text = decode(after);
+  const mask = host.secrets.masksIn(text).find((mask) => !before.includes(mask));
+  if (mask) {
+    const what = `${shown} was not changed: ${mask} stands for a value that you cannot see`;
+    throw new SkeinError("usage", `${what}. Use edit on the text around it.`);
+  }
+  const names = { oldFileName: target.before ? shown : "/dev/null", newFileName: shown };
+  const diff =
+    Bun.diff.createPatch(old, text, { ...names, context: 3, maxEditLength: MAX_DIFF_EDITS }) ??
+    wholesale(old, text, names);
+  return { ...target, after, diff: host.secrets.mask(diff) };
+}
+
+function wholesale(old: string, text: string, names: Bun.PatchOptions): string {
+  const [removed = [], added = []] = [old, text].map(
+    (side) => side.match(/[^\n]*\n|[^\n]+/g) ?? [],
+  );
+  const range = (lines: string[]): string => `${Math.min(lines.length, 1)},${lines.length}`;
+  return [
+    `--- ${names.oldFileName}\n+++ ${names.newFileName}\n@@ -${range(removed)} +${range(added)} @@`,
+    ...removed.map((line) => `-${line.replace("\n", "")}`),
+    ...added.map((line) => `+${line.replace("\n", "")}`),
+    "",
+  ].join("\n");
+}
+
+/** Resolves to the result's `details`. */
+export async function applyChange(
+  host: Host,
+  session: Session,
+  { path, shown, before, after, diff }: Change,
+): Promise<JsonObject> {
+  const blob = before && `before-${crypto.randomUUID().slice(0, 13)}`;
+  if (blob) {
+    const masked = host.secrets.mask(before.toString("latin1"));
+    await session.appendBlob(blob, Buffer.from(masked, "latin1"));
+  }
+  const hashes = { before_hash: before ? sha256(before) : null, after_hash: sha256(after) };
+  const data = { path, before: blob ?? null, ...hashes };
+  await session.append({ type: "fact", name: "file_change", data });
+
+  // Nothing is awaited from here on, so no other call in this process can come between.
+  if (before ? !readFileSync(path).equals(before) : existsSync(path)) {
+    throw new SkeinError("failed", `${shown} was changed by something else. Read it again.`);
+  }
+  if (before) overwrite(path, before.length, after);
+  else {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, after, { flag: "wx" });
+  }
+  const end = diff.lastIndexOf("\n", MAX_RECORDED_DIFF) + 1;
+  return { path: shown, diff: end < diff.length ? `${diff.slice(0, end)}\\ Cut short\n` : diff };
+}
+
+/**
+ * In place, which keeps the mode, owner, attributes and every link. The file grows first, so a
+ * full disk is met before any of its bytes has changed.
+ */
+function overwrite(path: string, size: number, bytes: Buffer): void {
+  const fd = openSync(path, "r+");
+  const put = (from: number, to: number): void => {
+    for (let at = from; at < to; ) at += writeSync(fd, bytes, at, to - at, at);
+  };
+  let length = size;
+  try {
+    put(size, bytes.length);
+    put(0, Math.min(size, bytes.length));
+    length = bytes.length;
+  } finally {
+    ftruncateSync(fd, length);
+    closeSync(fd);
+  }
+}
+
+function sha256(bytes: Buffer): string {
+  return Bun.CryptoHasher.hash("sha256", bytes, "hex");
+}

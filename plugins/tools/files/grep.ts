@@ -1,0 +1,122 @@
+import {
+  type Host,
+  MAX_OUTPUT_BYTES,
+  messageOf,
+  type Secrets,
+  SkeinError,
+  type ToolContext,
+} from "../../../core/index.ts";
+import { count } from "../../render/text.ts";
+import { cut } from "./encoding.ts";
+import { Listing } from "./listing.ts";
+import { type Line, match, type Subject } from "./matcher.ts";
+import { atAnyDepth, blobName, shownPath } from "./names.ts";
+import { examine, openBlob } from "./sources.ts";
+import { walk } from "./walk.ts";
+
+const TIMEOUT_S = 30;
+const MAX_LINES = 300;
+const MAX_CONTEXT = 20;
+const LINE_WIDTH = 300;
+
+export interface Grep {
+  pattern: string;
+  path?: string;
+  glob?: string;
+  ignore_case?: boolean;
+  context?: number;
+  files_only?: boolean;
+}
+
+export async function grep(
+  host: Host,
+  args: Grep,
+  context: ToolContext,
+  seconds = TIMEOUT_S,
+): Promise<string> {
+  const { source, flags } = compile(args);
+  const query = {
+    source,
+    flags,
+    context: args.files_only ? 0 : Math.max(0, Math.min(args.context ?? 0, MAX_CONTEXT)),
+    most: args.files_only ? 1 : MAX_LINES + 1,
+    maxBytes: MAX_OUTPUT_BYTES,
+  };
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  const signal = AbortSignal.any([context.signal, deadline]);
+  const subjects = await subjectsOf(host, args, { ...context, signal });
+  const listing = new Listing(context.inlineLimit, MAX_LINES);
+  let tooLarge = 0;
+  try {
+    for await (const matches of match(query, subjects, signal)) {
+      const name = shownPath(context.workspace, matches.path);
+      if (matches.tooLarge) tooLarge += 1;
+      else if (args.files_only) listing.add(name);
+      else for (const line of matches.lines) listing.add(showLine(host.secrets, name, line));
+      if (listing.full) {
+        return listing.show("There is more. Narrow the pattern, path or glob, or set files_only.");
+      }
+    }
+  } catch (error) {
+    if (!deadline.aborted) throw error;
+    const advice = "Simplify the pattern, or narrow the path.";
+    throw new SkeinError("failed", listing.show(`Stopped after ${seconds} s. ${advice}`));
+  }
+  const skipped = `Not searched: ${count(tooLarge, "file")} over 64 MiB. Use bash.`;
+  if (listing.length === 0) listing.add("No matches.");
+  return listing.show(tooLarge > 0 ? skipped : undefined);
+}
+
+function compile({ pattern, ignore_case }: Grep): RegExp {
+  // Other dialects' way of ignoring case, which models often write.
+  const source = pattern.replace(/^\(\?i\)/, "");
+  // Unicode mode refuses harmless escapes such as `\-`, so it is used only where it is needed.
+  const unicode = /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(source) ? "u" : "";
+  try {
+    return new RegExp(source, (ignore_case || source !== pattern ? "i" : "") + unicode);
+  } catch (error) {
+    const advice = "To match ( [ { * + ? as text, put a backslash before it.";
+    throw new SkeinError("usage", `${messageOf(error)}. ${advice}`);
+  }
+}
+
+async function subjectsOf(
+  host: Host,
+  { path = ".", glob }: Grep,
+  { session, workspace, signal }: ToolContext,
+): Promise<AsyncIterable<Subject[]> | Subject[][]> {
+  const blob = blobName(path);
+  if (blob !== undefined) {
+    return [[{ path, text: await new Response(await openBlob(host, session, blob)).text() }]];
+  }
+  const root = host.use("paths").real(workspace, path);
+  if (examine(root, path).isFile()) return [[{ path: root }]];
+  const skip = host.find("permissions")?.shields({ tool: "grep", workspace, root });
+  const wanted = fileFilter(glob);
+  return (async function* (): AsyncGenerator<Subject[]> {
+    for await (const files of walk({ root, workspace, signal, skip })) {
+      const chosen = files.filter(
+        (file) => !file.link && wanted(file.relative, shownPath(workspace, file.path)),
+      );
+      if (chosen.length > 0) yield chosen.map(({ path }) => ({ path }));
+    }
+  })();
+}
+
+/** A glob may be meant from the searched folder or from the workspace. `!` turns it round. */
+function fileFilter(glob = ""): (...names: string[]) => boolean {
+  if (glob === "") return () => true;
+  const pattern = new Bun.Glob(atAnyDepth(glob.replace(/^!/, "")));
+  return (...names) => names.some((name) => pattern.match(name)) !== glob.startsWith("!");
+}
+
+function showLine(secrets: Secrets, name: string, { number, text, skipped, at }: Line): string {
+  // Masked before it is cut, or half of a secret would get through.
+  const line = secrets.mask(text);
+  const label = at < 0 ? `${name}-${number}-` : `${name}:${number}:`;
+  if (line.length <= LINE_WIDTH) return label + line;
+  const start = Math.max(secrets.mask(text.slice(0, Math.max(at, 0))).length - LINE_WIDTH / 3, 0);
+  const lead = start > 0 ? `[from column ${skipped + start + 1}] …` : "";
+  const more = start + LINE_WIDTH < line.length ? "…" : "";
+  return label + lead + cut(line, start, LINE_WIDTH) + more;
+}

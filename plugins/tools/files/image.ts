@@ -1,0 +1,41 @@
+// Images are checked on entry: one that a provider refuses would fail every later request too.
+import { messageOf, SkeinError, type ToolOutput } from "../../../core/index.ts";
+
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_PIXELS = 64_000_000;
+/** The tightest limits among the providers: 2,000 pixels a side, and 5 MB once in base64. */
+const MAX_SIDE = 2_000;
+const MAX_SENT_BYTES = 3_500_000;
+const SENT_AS_IS = ["png", "jpeg", "webp"];
+
+export function isImageName(path: string): boolean {
+  return /\.(png|jpe?g|webp|gif|bmp)$/i.test(path);
+}
+
+export async function readImage(path: string, name: string, size: number): Promise<ToolOutput> {
+  if (size > MAX_FILE_BYTES) {
+    throw new SkeinError("usage", `${name} is over the 32 MiB limit for images. Scale it down.`);
+  }
+  try {
+    const original = await Bun.file(path).bytes();
+    const open = (): Bun.Image => new Bun.Image(original, { maxPixels: MAX_PIXELS });
+    const { width, height, format } = await open().metadata();
+    const fitted = (): Bun.Image =>
+      open().resize(MAX_SIDE, MAX_SIDE, { fit: "inside", withoutEnlargement: true });
+    const large = Math.max(width, height) > MAX_SIDE;
+    // Decoded in any case, since a sound header says nothing of the rest.
+    const decoded = { format: "png", bytes: await fitted().png({ compressionLevel: 3 }).bytes() };
+    const own = !large && SENT_AS_IS.includes(format) ? [{ format, bytes: original }] : [];
+    const sent = [...own, decoded].find(({ bytes }) => bytes.length <= MAX_SENT_BYTES) ?? {
+      format: "jpeg",
+      bytes: await fitted().jpeg({ quality: 70 }).bytes(),
+    };
+    return {
+      text: `${name}: an image of ${width}×${height}${large ? ", scaled down" : ""}`,
+      images: [{ type: "image", media_type: `image/${sent.format}`, data: sent.bytes.toBase64() }],
+    };
+  } catch (cause) {
+    const why = messageOf(cause);
+    throw new SkeinError("usage", `${name} cannot be read as an image: ${why}`, { cause });
+  }
+}

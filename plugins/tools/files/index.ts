@@ -1,0 +1,91 @@
+// The tools that read, change and find files.
+import { definePlugin } from "../../../core/index.ts";
+import { blobName, splitGlob } from "./names.ts";
+
+const text = { type: "string" } as const;
+const integer = { type: "integer" } as const;
+const flag = { type: "boolean" } as const;
+
+/** A blob is the session's own output, so there is nothing to judge. */
+const readTargets = (path = "."): string[] => (blobName(path) === undefined ? [path] : []);
+
+export default definePlugin({
+  name: "files",
+  setup(host) {
+    host.tool({
+      name: "read",
+      description:
+        "Read a text file (lines come numbered), an image, or a folder's listing. offset is the first line, from 1; limit counts lines.",
+      parameters: {
+        type: "object",
+        properties: { path: text, offset: integer, limit: integer, column: integer },
+        required: ["path"],
+      },
+      access: "read",
+      targets: ({ path }) => readTargets(path),
+      run: async (args, context) => (await import("./read.ts")).read(host, args, context),
+    });
+    host.tool({
+      name: "write",
+      description: "Create a file, and its folders, or replace all of one.",
+      parameters: {
+        type: "object",
+        properties: { path: text, content: text },
+        required: ["path", "content"],
+      },
+      access: "write",
+      targets: ({ path }) => [path],
+      preview: async (args, { workspace }) =>
+        (await import("./write.ts")).planWrite(host, workspace, args).diff,
+      run: async (args, context) => (await import("./write.ts")).write(host, args, context),
+    });
+    host.tool({
+      name: "edit",
+      description:
+        "Replace old_text with new_text in a file. old_text must match exactly, without line numbers, and only once unless replace_all.",
+      parameters: {
+        type: "object",
+        properties: { path: text, old_text: text, new_text: text, replace_all: flag },
+        required: ["path", "old_text", "new_text"],
+      },
+      access: "write",
+      targets: ({ path }) => [path],
+      preview: async (args, { workspace }) =>
+        (await import("./edit.ts")).planEdit(host, workspace, args).diff,
+      run: async (args, context) => (await import("./edit.ts")).edit(host, args, context),
+    });
+    host.tool({
+      name: "grep",
+      description:
+        "Find lines that match a JavaScript regex, in a file or folder. Skips what git ignores. glob filters files; context adds nearby lines.",
+      parameters: {
+        type: "object",
+        properties: {
+          pattern: text,
+          path: text,
+          glob: text,
+          ignore_case: flag,
+          context: integer,
+          files_only: flag,
+        },
+        required: ["pattern"],
+      },
+      access: "read",
+      targets: ({ path }) => readTargets(path),
+      run: async (args, context) => (await import("./grep.ts")).grep(host, args, context),
+    });
+    host.tool({
+      name: "glob",
+      description:
+        "List files by pattern, such as src/**/*.ts. One with no slash matches at any depth. Skips what git ignores.",
+      parameters: {
+        type: "object",
+        properties: { pattern: text, path: text },
+        required: ["pattern"],
+      },
+      access: "read",
+      targets: ({ pattern, path }) => [splitGlob(pattern, path).folder],
+      run: async (args, context) => (await import("./glob.ts")).glob(host, args, context),
+    });
+  },
+});

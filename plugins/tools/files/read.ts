@@ -1,0 +1,39 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Host, ToolContext, ToolOutput } from "../../../core/index.ts";
+import { isImageName, readImage } from "./image.ts";
+import { Listing } from "./listing.ts";
+import { blobName, shownPath } from "./names.ts";
+import { page, type Range } from "./page.ts";
+import { examine, openBlob } from "./sources.ts";
+
+export async function read(
+  host: Host,
+  args: Range & { path: string },
+  { session, workspace, signal, inlineLimit }: ToolContext,
+): Promise<ToolOutput> {
+  const reader = { name: args.path, room: inlineLimit, secrets: host.secrets, signal };
+  const blob = blobName(args.path);
+  if (blob !== undefined) {
+    return { text: await page(await openBlob(host, session, blob), args, reader) };
+  }
+  const path = host.use("paths").real(workspace, args.path);
+  const details = { path: shownPath(workspace, path) };
+  const stats = examine(path, args.path);
+  if (stats.isDirectory()) {
+    const shielded = host.find("permissions")?.shields({ tool: "read", workspace, root: path });
+    return { text: listFolder(path, inlineLimit, shielded), details };
+  }
+  if (isImageName(path)) return { ...(await readImage(path, args.path, stats.size)), details };
+  return { text: await page(Bun.file(path).stream(), args, reader), details };
+}
+
+function listFolder(path: string, room: number, shielded?: (path: string) => boolean): string {
+  const names = readdirSync(path, { withFileTypes: true })
+    .filter(({ name }) => !shielded?.(join(path, name)))
+    .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
+  const listing = new Listing(room);
+  for (const name of names.sort()) listing.add(name);
+  const more = `${names.length - listing.length} more. Use glob to narrow them down.`;
+  return listing.show(listing.full ? more : undefined) || "[The folder is empty.]";
+}

@@ -1,0 +1,45 @@
+// Opening what a path names, with errors that the model can act on.
+import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, parse } from "node:path";
+import {
+  type Host,
+  isSafeName,
+  readHeader,
+  type Session,
+  SkeinError,
+} from "../../../core/index.ts";
+
+/** A file or a folder. Opening a pipe or a device could wait for ever, so they are refused. */
+export function examine(path: string, shown: string): Stats {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new SkeinError("not_found", `${shown} does not exist.${lookalike(path)}`);
+  if (stats.isFile() || stats.isDirectory()) return stats;
+  throw new SkeinError("usage", `${shown} is a pipe, socket or device, not a file.`);
+}
+
+function lookalike(path: string): string {
+  const stem = (name: string): string => parse(name).name.toLowerCase();
+  const names = existsSync(dirname(path)) ? readdirSync(dirname(path)) : [];
+  const similar = names.find((name) => stem(name) === stem(basename(path)));
+  return similar ? ` Its folder has ${similar}.` : "";
+}
+
+/** A blob of this session, or of the nearest ancestor that has it. */
+export async function openBlob(
+  host: Host,
+  session: Session,
+  name: string,
+): Promise<ReadableStream<Uint8Array>> {
+  const store = host.use("store");
+  const seen = new Set<string>();
+  for (let header = session.header; isSafeName(name) && !seen.has(header.id); ) {
+    seen.add(header.id);
+    const blob = await store.readBlob(header.id, name);
+    if (blob) return blob;
+    const { parent } = header;
+    if (!parent) break;
+    header = await readHeader(store, parent.id);
+    if (header.uuid !== parent.uuid) break;
+  }
+  throw new SkeinError("not_found", `This session has no blob:${name}.`);
+}

@@ -1,0 +1,103 @@
+// Child processes that cannot outlive skein. Each leads a process session of its own, so it has no
+// terminal, and all that it starts can be found and ended.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import watchdogScript from "./watchdog.sh" with { type: "text" };
+
+/** Between asking processes to end and making them. */
+const GRACE_MS = 500;
+/** An id is forgotten soon after its last process ends, long before it could be reused. */
+const SWEEP_MS = 2_000;
+
+export interface Supervised {
+  child: Bun.Subprocess<"pipe", "pipe", "ignore">;
+  /** Ends it and all that it started. */
+  stop(): Promise<void>;
+  /** Says that nobody waits for it now. What still runs does so until skein ends. */
+  release(): void;
+}
+
+// Like the processes that they track, these belong to the whole of this process.
+const leaders = new Set<number>();
+let watchdog: Bun.Subprocess<"pipe", "ignore", "ignore"> | undefined;
+let sweeper: Timer | undefined;
+
+/** The child should do nothing until it has read from stdin: only then is it surely watched. */
+export function supervise(
+  command: string[],
+  options: { cwd: string; env: Record<string, string | undefined> },
+): Supervised {
+  const child = Bun.spawn(command, {
+    ...options,
+    stdio: ["pipe", "pipe", "ignore"],
+    detached: true,
+  });
+  leaders.add(child.pid);
+  tellWatchdog();
+  return {
+    child,
+    async stop() {
+      signalAll(child.pid, "SIGTERM");
+      await Bun.sleep(GRACE_MS);
+      signalAll(child.pid, "SIGKILL");
+    },
+    release() {
+      child.unref();
+      sweeper ??= setInterval(sweep, SWEEP_MS).unref();
+    },
+  };
+}
+
+function tellWatchdog(): void {
+  if (!watchdog || watchdog.killed) {
+    watchdog = Bun.spawn(["/bin/sh", "-c", watchdogScript], {
+      cwd: "/",
+      stdio: ["pipe", "ignore", "ignore"],
+      detached: true,
+    });
+    watchdog.unref();
+  }
+  watchdog.stdin.write(`${[...leaders].join(" ")}\n`);
+  void watchdog.stdin.flush();
+}
+
+function sweep(): void {
+  const sessions = new Set(processTable().map(({ session }) => session));
+  const ended = [...leaders].filter((leader) => !sessions.has(leader) && !signalGroup(leader, 0));
+  for (const leader of ended) leaders.delete(leader);
+  if (ended.length > 0) tellWatchdog();
+  if (leaders.size > 0) return;
+  clearInterval(sweeper);
+  sweeper = undefined;
+}
+
+/** Programs such as `timeout` move to a group of their own, but stay in the session. */
+function signalAll(leader: number, signal: NodeJS.Signals): void {
+  const members = processTable().filter(({ session }) => session === leader);
+  for (const group of new Set([leader, ...members.map(({ group }) => group)])) {
+    signalGroup(group, signal);
+  }
+}
+
+/** False when the group has no process that is ours to signal. */
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Empty where there is no /proc. */
+function processTable(): { group: number; session: number }[] {
+  const pids = existsSync("/proc/self/stat") ? readdirSync("/proc").filter(Number) : [];
+  return pids.flatMap((pid) => {
+    try {
+      const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+      const [, , group, session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+      return [{ group: Number(group), session: Number(session) }];
+    } catch {
+      // It ended after the listing.
+      return [];
+    }
+  });
+}

@@ -1,0 +1,119 @@
+// Runs one shell command to its end, streaming what it prints.
+import { existsSync } from "node:fs";
+import { SkeinError } from "../../../core/index.ts";
+import { supervise } from "../processes.ts";
+import { Trailer } from "./trailer.ts";
+
+/** How long output is still taken after the shell has exited. */
+const DRAIN_MS = 100;
+/** Linux refuses a longer argument. */
+const MAX_COMMAND_BYTES = 128 * 1024 - 1;
+
+/** Programs that would wait for a person give up, or go on without one. */
+const UNATTENDED = {
+  TERM: "dumb",
+  NO_COLOR: "1",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  MANPAGER: "cat",
+  EDITOR: "false",
+  VISUAL: "false",
+  GIT_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+};
+
+/**
+ * It starts on a line from skein, by when the watchdog knows of it. `cat` gives the command a real
+ * pipe, without which `>/dev/stderr` fails. The status follows the output down that pipe, so its
+ * arrival shows that nothing is missing, even while a background job keeps the pipe open.
+ */
+const WRAPPER = `read -r mark && { "$0" -c "$1" </dev/null; printf '%s%03d' "$mark" $?; } 2>&1 | cat`;
+
+export interface Job {
+  command: string;
+  workspace: string;
+  /** No limit by default. */
+  seconds?: number;
+  signal: AbortSignal;
+  write(text: string): Promise<void>;
+}
+
+export interface Ending {
+  /** `null` when it was stopped. */
+  code: number | null;
+  /** What to add to the output, if anything, starting on a line of its own. */
+  remark: string;
+}
+
+export async function runCommand(job: Job): Promise<Ending> {
+  const { command, workspace, seconds, signal } = job;
+  check(job);
+  const shell = Bun.which("bash") ?? "/bin/sh";
+  const { child, stop, release } = supervise(["/bin/sh", "-c", WRAPPER, shell, command], {
+    cwd: workspace,
+    env: { ...process.env, ...UNATTENDED, PWD: workspace },
+  });
+  const trailer = new Trailer();
+  child.stdin.write(`${trailer.mark}\n`);
+  void child.stdin.end();
+
+  const over = Promise.withResolvers<void>();
+  let collecting = true;
+  let writing: Promise<void> | undefined;
+  let last = "\n";
+  let closed = false;
+  const pump = async (): Promise<void> => {
+    const decoder = new TextDecoder();
+    // Read to the end even when nobody listens, or a background job would block on its next line.
+    for await (const bytes of child.stdout) {
+      if (!collecting) continue;
+      const text = trailer.take(decoder.decode(bytes, { stream: true }));
+      last = text.at(-1) ?? last;
+      writing = job.write(text);
+      await writing;
+      if (trailer.status !== undefined) over.resolve();
+    }
+    closed = true;
+  };
+  const pumped = pump();
+  let stopped: string | undefined;
+  let stopping: Promise<void> | undefined;
+  const halt = (why: string): void => {
+    stopped ??= why;
+    stopping ??= stop().then(over.resolve);
+  };
+  const interrupt = (): void => halt("Interrupted");
+  const expiry = `Timed out after ${seconds} s. Give a longer timeout, or run it in the background`;
+  const timer = seconds === undefined ? undefined : setTimeout(halt, seconds * 1000, expiry);
+  signal.addEventListener("abort", interrupt);
+  try {
+    await Promise.race([over.promise, pumped]);
+    clearTimeout(timer);
+    await Promise.race([pumped, Bun.sleep(DRAIN_MS)]);
+    collecting = false;
+    await Promise.all([writing, stopping]);
+  } catch (error) {
+    await stop();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", interrupt);
+    release();
+  }
+  const code = stopped ? null : (trailer.status ?? (await child.exited));
+  const remarks = [
+    !closed && !stopped && "A background job is still running. Its later output is not kept",
+    stopped ?? (code !== 0 && `Exit code ${code}`),
+  ].flatMap((remark) => (remark ? [`[${remark}]`] : []));
+  return { code, remark: (last === "\n" || !remarks[0] ? "" : "\n") + remarks.join("\n") };
+}
+
+function check({ command, workspace, signal }: Job): void {
+  signal.throwIfAborted();
+  if (!existsSync(workspace)) {
+    throw new SkeinError("failed", `The workspace ${workspace} no longer exists.`);
+  }
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    throw new SkeinError("usage", "A command is limited to 128 KiB. Write it to a file first.");
+  }
+}

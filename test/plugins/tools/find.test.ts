@@ -1,0 +1,101 @@
+import { expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { createHost } from "../../../core/index.ts";
+import paths from "../../../plugins/permissions/paths.ts";
+import { grep } from "../../../plugins/tools/files/grep.ts";
+import { toolWorld } from "../../support/calls.ts";
+import { scratchFolder } from "../../support/host.ts";
+
+test("grep and glob see the files that git sees, with no program installed", async () => {
+  const names = ["a.ts", "a.log", "keep.log", "A.LOG", ".env.ts", "build/x.ts", "local.ts"];
+  const nested = ["src/b.ts", "src/gen.ts", "src/c.log", "src/build/y.ts", "lib/gen.ts"];
+  using w = toolWorld({
+    files: Object.fromEntries([...names, ...nested].map((name) => [name, "needle\n"])),
+  });
+  const git = (...args: string[]) =>
+    Bun.spawnSync(["git", ...args], { cwd: w.workspace, env: w.env }).stdout.toString();
+  git("init", "-q");
+  git("config", "core.ignoreCase", "false");
+  w.write(".gitignore", "\ufeff*.log\r\n!keep.log\r\n\r\nbuild/\r\n");
+  w.write("src/.gitignore", "/gen.ts\n!build/\n");
+  w.write(".git/info/exclude", "local.ts\n");
+  const seen = git("ls-files", "--others", "--exclude-standard").trim().split("\n").sort();
+  const results = await w.call(
+    [
+      ["glob", { pattern: "*" }],
+      ["grep", { pattern: "needle", files_only: true }],
+      ["glob", { pattern: "src/*" }],
+      ["grep", { pattern: "needle", path: "build" }],
+      ["glob", { pattern: join(w.workspace, "{lib,src}/*.ts") }],
+    ],
+    [],
+    { PATH: "/nonexistent" },
+  );
+  expect(results.map(({ text }) => text.split("\n").sort())).toEqual([
+    seen,
+    seen.filter((name) => !name.endsWith(".gitignore")),
+    ["src/.gitignore", "src/b.ts"],
+    ["build/x.ts:1:needle"],
+    ["lib/gen.ts", "src/b.ts"],
+  ]);
+});
+
+test("grep shows context, filters, and points into a long line", async () => {
+  using w = toolWorld({
+    files: {
+      "a.ts": "\ufeffone\r\nTwo\r\nthree\r\nfour\r\n",
+      "b.md": "two\n",
+      "min.js": `${"x".repeat(50_000)}needle${"y".repeat(50_000)}`,
+      "many.txt": "hay\n".repeat(5_000),
+      "data.bin": "two\0",
+    },
+  });
+  const [near, others, anchored, long, many, none, bad] = await w.call([
+    ["grep", { pattern: "two", ignore_case: true, glob: "*.ts", context: 1 }],
+    ["grep", { pattern: "(?i)two", glob: "!*.ts" }],
+    ["grep", { pattern: "^one$" }],
+    ["grep", { pattern: "needle" }],
+    ["grep", { pattern: "hay" }],
+    ["grep", { pattern: "absent" }],
+    ["grep", { pattern: "call(" }],
+  ]);
+  expect(near.text).toBe("a.ts-1-one\na.ts:2:Two\na.ts-3-three");
+  expect(others.text).toBe("b.md:1:two");
+  expect(anchored.text).toBe("a.ts:1:one");
+  expect(long.text).toMatch(/^min.js:1:\[from column 49901\] …x{100}needley{194}…$/);
+  expect(many.text).toContain("[There is more.");
+  expect(many.blob).toBeUndefined();
+  expect(none.text).toBe("No matches.");
+  expect(bad.text).toContain("put a backslash before it");
+});
+
+test("a search neither follows links out of its folder nor waits on a pipe", async () => {
+  using w = toolWorld({ files: { "in.txt": "needle\n" } });
+  w.write("../outside/private.txt", "needle\n");
+  symlinkSync("../outside", join(w.workspace, "folder"));
+  symlinkSync("../outside/private.txt", join(w.workspace, "file"));
+  symlinkSync(".", join(w.workspace, "loop"));
+  Bun.spawnSync(["mkfifo", "pipe", ".gitignore"], { cwd: w.workspace });
+  const [found, listed] = await w.call([
+    ["grep", { pattern: "needle" }],
+    ["glob", { pattern: "**/*.txt" }],
+  ]);
+  expect([found.text, listed.text]).toEqual(["in.txt:1:needle", "in.txt"]);
+});
+
+test("a pattern that would backtrack for hours times out, and can be interrupted", async () => {
+  using folder = scratchFolder();
+  await Bun.write(join(folder.path, "a.txt"), `b${"a".repeat(100_000)}`);
+  const host = createHost();
+  await host.plugins.load(paths);
+  const search = (signal: AbortSignal, seconds: number) =>
+    grep(
+      host,
+      { pattern: "a.*a.*a.*b" },
+      { workspace: folder.path, inlineLimit: 2_000, signal },
+      seconds,
+    );
+  await expect(search(new AbortController().signal, 0.3)).rejects.toThrow("Stopped after 0.3 s");
+  await expect(search(AbortSignal.timeout(300), 600)).rejects.toThrow("timed out");
+});

@@ -1,0 +1,138 @@
+import { expect, test } from "bun:test";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { textOf } from "../../../core/index.ts";
+import { createCommands } from "../../../plugins/cli/commands.ts";
+import shell from "../../../plugins/tools/shell/index.ts";
+import { Trailer } from "../../../plugins/tools/shell/trailer.ts";
+import { type Call, calling, toolWorld } from "../../support/calls.ts";
+import { scratchFolder, testHost } from "../../support/host.ts";
+import { FAKE_KEY, until } from "../../support/world.ts";
+
+const flags = ["--permissions", "full"];
+const bash = (command: string, timeout?: number): Call => ["bash", { command, timeout }];
+
+/** A zombie has ended, though nothing may have reaped it yet. */
+function alive(pid: string) {
+  const state = Bun.spawnSync(["ps", "-o", "stat=", "-p", pid]).stdout.toString().trim();
+  return state !== "" && !state.startsWith("Z");
+}
+
+test("both streams come back in order, with the exit code", async () => {
+  using w = toolWorld({ flags });
+  const [mixed, silent, named, secret, suicide] = await w.call([
+    bash("echo one; echo two >&2; printf three; exit 3"),
+    bash("true"),
+    bash("echo a >/dev/stderr; echo b >/dev/stdout; pwd"),
+    bash("echo $FAKE_KEY"),
+    bash("kill -9 0"),
+  ]);
+  expect(mixed).toMatchObject({ text: "one\ntwo\nthree\n[Exit code 3]", is_error: true });
+  expect(mixed.details).toEqual({ exit_code: 3 });
+  expect(silent.text).toBe("(no output)");
+  expect(named.text).toBe(`a\nb\n${w.workspace}\n`);
+  expect(secret.text).toContain("masked by skein");
+  expect(w.read(w.recordPath("s1"))).not.toContain(FAKE_KEY);
+  expect(suicide.is_error).toBe(true);
+});
+
+test("nothing waits for a keyboard, a pager or an editor", async () => {
+  using w = toolWorld({ flags });
+  const commit = "git init -q . && git -c user.name=a -c user.email=a@b.c commit --allow-empty";
+  const [input, terminal, editor] = await w.call(
+    [bash("cat; echo $PAGER"), bash("read line </dev/tty"), bash(commit)],
+    flags,
+    { PAGER: "less", GIT_EDITOR: "sleep 600; :" },
+  );
+  expect(input.text).toBe("cat\n");
+  expect(terminal.is_error).toBe(true);
+  expect(editor.text).toContain("empty commit message");
+});
+
+test("a background job outlives its call, and ends with skein", async () => {
+  using w = toolWorld({ flags });
+  const [started, checked] = await w.call([
+    bash("sleep 600 & echo $! >pid"),
+    bash("kill -0 $(cat pid) && echo alive"),
+  ]);
+  expect(started.text).toContain("A background job is still running");
+  expect(checked.text).toBe("alive\n");
+  await until(() => !alive(w.read("pid").trim()));
+});
+
+test("a command that times out is ended, even if it ignores the request", async () => {
+  using w = toolWorld({ flags });
+  const [slow, after] = await w.call([
+    bash("trap '' TERM; echo $$ >pid; echo begun; sleep 600", 1.5),
+    bash("ps -o stat= -p $(cat pid) | grep -v Z || echo gone"),
+  ]);
+  expect(slow.text).toStartWith("begun\n[Timed out after 1.5 s");
+  expect(slow.is_error).toBe(true);
+  expect(after.text).toBe("gone\n");
+});
+
+test.each(["SIGKILL", "SIGINT", "SIGHUP"])("no process is left after %s", async (signal) => {
+  using w = toolWorld();
+  // `set -m` gives the second job a process group of its own, which only Linux can trace.
+  const apart = process.platform === "linux" ? "set -m;" : "";
+  const command = `sleep 600 & a=$!; ${apart} sleep 600 & echo $a $! $$ >p; mv p pids; wait`;
+  w.script.push(calling(bash(command)));
+  const { child, done } = w.spawn([...flags, "-p", "go"]);
+  await until(() => existsSync(join(w.workspace, "pids")));
+  const pids = w.read("pids").trim().split(" ");
+  expect(pids.map(alive)).toEqual([true, true, true]);
+  child.kill(signal);
+  await done;
+  await until(() => !pids.some(alive));
+});
+
+test("sh serves where there is no bash", async () => {
+  using w = toolWorld();
+  const bin = join(w.root, "bin");
+  mkdirSync(bin);
+  symlinkSync(Bun.which("cat"), join(bin, "cat"));
+  const [result] = await w.call([bash("echo $0")], flags, { PATH: bin });
+  expect(result.text).toBe("/bin/sh\n");
+});
+
+test("long output is spilled, and the model can read and search all of it", async () => {
+  using w = toolWorld({ flags });
+  const [long] = await w.call([bash("seq 100000")]);
+  const path = `blob:${long.blob}`;
+  expect(long.text).toContain(path);
+  w.script.push(
+    calling(["read", { path, offset: 50_000, limit: 1 }], ["grep", { path, pattern: "^7777.$" }]),
+  );
+  const fork = await w.json(["session", "fork", "s1"]);
+  await w.run(["--resume", fork.session_id, "--permissions", "read-only", "-p", "look"]);
+  const [read, found] = w.results(fork.session_id);
+  expect(read.text).toStartWith("50000\t50000\n[Lines 50000-50000 of 100000.");
+  expect(found.text.split("\n")).toHaveLength(10);
+});
+
+test("the exit status is found wherever the stream is split", () => {
+  for (let at = 0; at < 50; at++) {
+    const trailer = new Trailer();
+    const stream = `a\x1eb${trailer.mark}042late`;
+    expect(trailer.take(stream.slice(0, at)) + trailer.take(stream.slice(at))).toBe("a\x1eblate");
+    expect(trailer.status).toBe(42);
+  }
+});
+
+test("a typed command is recorded before it runs, streams, and joins the context", async () => {
+  using home = scratchFolder();
+  const { host, create } = testHost(home.path);
+  await host.plugins.load(shell);
+  const session = create("typed");
+  let streamed = "";
+  host.on("tool.output", ({ text }) => (streamed += text));
+  const { signal } = new AbortController();
+  const context = { session, surface: "a test", workspace: home.path, signal, progress() {} };
+  const text = "grep -c 'shell_star[t]' sessions/typed/session.jsonl; exit 2";
+  const outcome = await createCommands(host).run("shell", { text }, context);
+  expect(streamed).toBe("1\n");
+  expect(outcome.data).toMatchObject({ exit_code: 2 });
+  const [{ message }] = session.state.context;
+  expect(message.source).toBe("shell");
+  expect(textOf(message)).toBe(`$ ${text}\n1\n[Exit code 2]`);
+});
