@@ -1,13 +1,66 @@
-// Finds the profile and reads its settings.
-import { definePlugin } from "../../core/index.ts";
-import { findProfile } from "./profile.ts";
-import { createConfig, readSettings } from "./settings.ts";
+// Finds the profile, and reads its settings and those of a trusted workspace.
+import { join } from "node:path";
+import { definePlugin, type Host, type User } from "../../core/index.ts";
+import { findProfile, workspaceFolder } from "./profile.ts";
+import { createConfig, readSettings, type SettingsFile } from "./settings.ts";
 
 export default definePlugin({
   name: "config",
-  needs: ["invocation"],
-  setup(host) {
-    const profile = findProfile(host.use("invocation").flags.profile);
-    host.provide("config", createConfig(profile, [readSettings(profile.file)]));
+  needs: ["invocation", "terminal"],
+  async setup(host) {
+    const { flags, command, workspace: launched } = host.use("invocation");
+    const profile = findProfile(flags.profile);
+    /** The workspace that the settings were read for, then others that the user was told of. */
+    let seen = new Set<string>();
+
+    async function readFiles(options: { workspace: string; user?: User }): Promise<SettingsFile[]> {
+      const { workspace, user } = options;
+      seen = new Set([workspace]);
+      const own = readSettings(profile.file);
+      // What `skein trust` is about to judge must not run, or fail, before it.
+      const folder = command?.[0] === "trust" ? undefined : workspaceFolder(workspace);
+      if (!folder) return [own];
+      const { admit } = await import("./admit.ts");
+      if (!(await admit(host, { home: profile.home, workspace, folder }, user))) return [own];
+      return [own, { ...readSettings(join(folder, "config.toml")), workspace }];
+    }
+
+    const files = await readFiles({ workspace: launched, user: userAtStart(host) });
+    host.provide("config", createConfig(profile, files, readFiles));
+    host.transform("setup", ({ workspace }, { session }) => {
+      const text = seen.has(workspace) ? undefined : elsewhere(host, workspace);
+      seen.add(workspace);
+      if (text) host.emit("notice", { session, level: "warning", text });
+      return undefined;
+    });
+    host.register("command", {
+      name: "trust",
+      slash: false,
+      summary: "Trust what this workspace's .skein folder holds now",
+      options: { revoke: { help: "Take the trust back" } },
+      examples: ["skein trust", "skein trust --cwd ~/code/app --revoke"],
+      run: async (call) => (await import("./trust-command.ts")).runTrust(profile.home, call),
+    });
   },
 });
+
+/** Only a conversation on a terminal opens with a question. Scripts and commands never wait. */
+function userAtStart(host: Host): User | undefined {
+  const { flags, command } = host.use("invocation");
+  const scripted = command || flags.prompt !== undefined || flags.headless || flags.json;
+  const terminal = host.use("terminal");
+  return !scripted && terminal.interactive ? terminal.user : undefined;
+}
+
+/** Plugins load once per process, so a session in another workspace cannot bring its own. */
+function elsewhere(host: Host, workspace: string): string | undefined {
+  const inForce = host.use("config").workspace;
+  const skipped = workspaceFolder(workspace);
+  if (!inForce && !skipped) return undefined;
+  const facts = [
+    skipped && `${skipped} does not apply`,
+    inForce && `the plugins and settings of ${inForce} still apply`,
+  ];
+  const advice = "Run /reload, or start skein there, to change that.";
+  return `This session is in another folder than skein started in, so ${facts.filter(Boolean).join(", and ")}. ${advice}`;
+}

@@ -1,3 +1,4 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { isSafeName, SkeinError } from "../../core/index.ts";
@@ -6,7 +7,7 @@ import type { Config } from "../contracts/index.ts";
 export type Profile = Pick<Config, "profile" | "home" | "file">;
 
 export function findProfile(flag: string | undefined): Profile {
-  const root = resolve(process.env.SKEIN_HOME || join(homedir(), ".skein"));
+  const root = rootHome();
   const profile = flag ?? (process.env.SKEIN_PROFILE || "default");
   if (!isSafeName(profile)) {
     const rule = 'Use letters, digits, ".", "_" and "-", starting with a letter or digit.';
@@ -14,4 +15,22 @@ export function findProfile(flag: string | undefined): Profile {
   }
   const home = profile === "default" ? root : join(root, "profiles", profile);
   return { profile, home, file: join(home, "config.toml") };
+}
+
+/** A workspace's own `.skein/`. In the user's home folder that name is skein's home instead. */
+export function workspaceFolder(workspace: string): string | undefined {
+  const folder = join(workspace, ".skein");
+  const real = realFolder(folder);
+  if (real === undefined) return undefined;
+  const isHome = real === realFolder(rootHome()) || workspace === realFolder(homedir());
+  return isHome ? undefined : folder;
+}
+
+function rootHome(): string {
+  return resolve(process.env.SKEIN_HOME || join(homedir(), ".skein"));
+}
+
+function realFolder(path: string): string | undefined {
+  // A link in a loop, or a folder that may not be entered, must not stop the start.
+  return existsSync(path) && statSync(path).isDirectory() ? realpathSync(path) : undefined;
 }

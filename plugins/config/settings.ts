@@ -9,6 +9,8 @@ type Table = Record<string, unknown>;
 
 export interface SettingsFile {
   file: string;
+  /** Set when the file is this workspace's, not the profile's. */
+  workspace?: string;
   table: Table;
 }
 
@@ -24,35 +26,53 @@ export function readSettings(file: string): SettingsFile {
 }
 
 /** Later files win, key by key. */
-export function createConfig(profile: Profile, files: readonly SettingsFile[]): Config {
+export function createConfig(
+  profile: Profile,
+  initial: readonly SettingsFile[],
+  readAgain: (...options: Parameters<Config["reload"]>) => Promise<readonly SettingsFile[]>,
+): Config {
   configureZod(english());
   const claimed = new Set<string>();
+  let files = initial;
+  const claim = (key: string): SettingsFile[] => {
+    claimed.add(key);
+    return files.filter(({ table }) => Object.hasOwn(table, key));
+  };
   return {
     ...profile,
+    get workspace() {
+      return files.at(-1)?.workspace;
+    },
     read<T>(key: string, schema: StandardSchema<T>): T | undefined {
-      claimed.add(key);
       let merged: unknown;
       let value: T | undefined;
       // Checked after each file, so that an error names the file that brought it.
-      for (const { file, table } of files.filter(({ table }) => Object.hasOwn(table, key))) {
+      for (const { file, table } of claim(key)) {
         merged = merge(merged, table[key]);
-        const checked = schema["~standard"].validate(merged);
-        if (checked instanceof Promise) throw new Error("A setting's schema must be synchronous.");
-        if (checked.issues) {
-          throw new SkeinError(
-            "usage",
-            `Bad setting in ${file}: ${describeIssues(checked.issues, [key])}`,
-          );
-        }
-        value = checked.value;
+        value = check(file, key, merged, schema);
       }
       return value;
+    },
+    readEach: (key, schema) =>
+      claim(key).map(({ table, ...from }) => ({
+        ...from,
+        value: check(from.file, key, table[key], schema),
+      })),
+    async reload(options) {
+      files = await readAgain(options);
     },
     unread: () =>
       files.flatMap(({ file, table }) =>
         Object.keys(table).flatMap((key) => (claimed.has(key) ? [] : [{ file, key }])),
       ),
   };
+}
+
+function check<T>(file: string, key: string, value: unknown, schema: StandardSchema<T>): T {
+  const checked = schema["~standard"].validate(value);
+  if (checked instanceof Promise) throw new Error("A setting's schema must be synchronous.");
+  if (!checked.issues) return checked.value;
+  throw new SkeinError("usage", `Bad setting in ${file}: ${describeIssues(checked.issues, [key])}`);
 }
 
 function merge(under: unknown, over: unknown): unknown {

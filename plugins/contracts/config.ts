@@ -1,4 +1,4 @@
-import type { StandardSchema } from "../../core/index.ts";
+import type { StandardSchema, User } from "../../core/index.ts";
 
 export interface Config {
   /** The profile's name, `default` for the home itself. */
@@ -7,14 +7,28 @@ export interface Config {
   readonly home: string;
   /** The profile's `config.toml`, which may not exist. */
   readonly file: string;
+  /** The workspace whose `.skein/` folder is trusted and in force, if one is. */
+  readonly workspace: string | undefined;
   /**
    * A top-level setting or table, or `undefined` when it is not set. A bad one throws a usage
    * error that names the file and the key. Read in `setup`: a key that no plugin has read by the
    * end of the start is reported as unknown.
    */
   read<T>(key: string, schema: StandardSchema<T>): T | undefined;
+  /** As `read`, but file by file, the profile's first: for settings that add up. */
+  readEach<T>(key: string, schema: StandardSchema<T>): Layer<T>[];
+  /** Reads the files again, for this workspace. `user` is asked about content not yet trusted. */
+  reload(options: { workspace: string; user?: User }): Promise<void>;
   /** The top-level keys that nothing has read. */
   unread(): { file: string; key: string }[];
+}
+
+/** What one config file says. */
+export interface Layer<T> {
+  file: string;
+  /** Set when the file is this workspace's, not the profile's. */
+  workspace?: string;
+  value: T;
 }
 
 /** One part of `skein doctor`. */

@@ -1,0 +1,32 @@
+// The other files that a workspace's file would load, found without running it.
+import { readFileSync, statSync } from "node:fs";
+import { extname } from "node:path";
+import * as z from "zod/mini";
+import { readSettings } from "./settings.ts";
+
+const WithPaths = z.object({ plugins: z.object({ paths: z.array(z.string()) }) });
+
+/** Every `import`, `import()` and `require` whose target is written out. */
+export function importsOf(file: string): string[] {
+  const [script, language, jsx] = /^$|^\.[cm]?([jt])s(x?)$/.exec(extname(file)) ?? [];
+  if (script === undefined) return [];
+  const loader = language === "j" ? "jsx" : jsx ? "tsx" : "ts";
+  const source = new TextDecoder().decode(readFileSync(file)).replace(/^#!.*/, "");
+  try {
+    return new Bun.Transpiler({ loader }).scanImports(source).map(({ path }) => path);
+  } catch {
+    // What does not parse cannot run, and mending it changes its hash.
+    return [];
+  }
+}
+
+/** The `paths` of a config file's `[plugins]` table. */
+export function pluginPathsOf(file: string): string[] {
+  try {
+    if (!statSync(file).isFile()) return [];
+    return WithPaths.parse(readSettings(file).table).plugins.paths;
+  } catch {
+    // A bad file loads nothing. It is reported when it is read for use.
+    return [];
+  }
+}
