@@ -1,5 +1,6 @@
 // Compiles the executable. `npm run build` writes it to dist/skein.
 import { join } from "node:path";
+import { writePluginTypes } from "./plugin-types.ts";
 
 export const ROOT: string = join(import.meta.dir, "..");
 export const EXECUTABLE: string = join(ROOT, "dist", "skein");
@@ -19,6 +20,7 @@ const FLAGS = [
 ];
 
 export function compile(outfile: string = EXECUTABLE, extraFlags: readonly string[] = []): void {
+  writePluginTypes(ROOT);
   const command = [
     process.execPath,
     "build",

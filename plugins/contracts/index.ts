@@ -7,6 +7,7 @@ export type * from "./context.ts";
 export type * from "./export.ts";
 export type * from "./models.ts";
 export type * from "./permissions.ts";
+export type * from "./plugins.ts";
 export type * from "./search.ts";
 export type * from "./sessions.ts";
 export type * from "./surfaces.ts";

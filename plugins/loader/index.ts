@@ -1,19 +1,47 @@
-// Loads the built-in plugins, then checks that every setting found its reader.
-import { definePlugin, type Plugin, SkeinError } from "../../core/index.ts";
+// Loads the built-in plugins and those of third parties, and has the commands that look after them.
+import { definePlugin, type Host, type Plugin, SkeinError } from "../../core/index.ts";
+import { registerCommands } from "./commands.ts";
+import { Roster } from "./roster.ts";
+import type { LoaderSettings } from "./settings.ts";
+
+/** What loads the others cannot be left out. Their services can be replaced like any other. */
+const ESSENTIAL = ["cli", "config", "loader"];
 
 export function loader(builtIns: readonly Plugin[]): Plugin {
   return definePlugin({
     name: "loader",
-    needs: ["config"],
+    needs: ["config", "invocation"],
     async setup(host) {
-      for (const plugin of builtIns) await host.plugins.load(plugin);
-      const [unknown] = host.use("config").unread();
-      if (unknown) {
-        throw new SkeinError(
-          "usage",
-          `Bad setting in ${unknown.file}: ${unknown.key}: unknown key`,
-        );
+      const roster = new Roster(host, builtIns);
+      registerCommands(host, roster);
+      let settings = await roster.start();
+      const config = host.use("config");
+      const { resume, sessionId, cwd } = host.use("invocation").flags;
+      if ((resume || sessionId) && !cwd) {
+        const workspace = await (await import("./resumed.ts")).otherWorkspace(host);
+        if (workspace) {
+          await config.reload({ workspace });
+          settings = await roster.start();
+        }
       }
+      checkNames(host, roster, settings);
+      if (config.unread().length > 0) {
+        await (await import("./leftovers.ts")).checkUnread(host, roster.candidates);
+      }
+      await host.emit("plugins.loaded", {});
     },
   });
+}
+
+/** Only a warning, so that removing a plugin does not stop skein until the config is tidied. */
+function checkNames(host: Host, { candidates }: Roster, { disable, tables }: LoaderSettings): void {
+  for (const name of new Set([...disable, ...tables.keys()])) {
+    if (ESSENTIAL.includes(name)) {
+      const why = "loads the other plugins, so it has no settings and cannot be disabled.";
+      throw new SkeinError("usage", `Bad setting in [plugins]: "${name}" ${why}`);
+    }
+    if (candidates.some((candidate) => candidate.name === name)) continue;
+    const text = `[plugins] in the config names "${name}", but there is no such plugin. See "skein plugin list".`;
+    host.emit("notice", { level: "warning", text });
+  }
 }

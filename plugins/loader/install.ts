@@ -1,0 +1,105 @@
+// `skein plugin add`. Each plugin gets a folder of its own, which appears whole or not at all.
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { isSafeName, messageOf, SkeinError } from "../../core/index.ts";
+import type { CommandCall, Outcome } from "../contracts/index.ts";
+import { soleArgument } from "./argument.ts";
+import { entryOf } from "./importer.ts";
+import { ADDED_MARK, inFolder, SCRIPT } from "./sources.ts";
+
+export async function addPlugin(home: string, call: CommandCall): Promise<Outcome> {
+  const given = soleArgument("add", "an npm package, a git URL or a path", call);
+  const local = resolve(call.workspace, given);
+  const source = existsSync(local) ? local : given;
+  if (source !== local && (/^[./~-]/.test(given) || /^[^:]*\.[cm]?tsx?$/.test(given))) {
+    throw new SkeinError("usage", `There is no file or folder "${given}".`);
+  }
+  const plugins = join(home, "plugins");
+  // The package manager and the copy make files too, and all of the home is its owner's alone.
+  const mask = process.umask(0o077);
+  mkdirSync(plugins, { recursive: true });
+  const scratch = mkdtempSync(join(plugins, ".adding-"));
+  try {
+    const staged = join(scratch, "plugin");
+    mkdirSync(staged);
+    const plain = source === local && !isPackage(local);
+    const name = plain ? copy(local, staged) : await install(source, staged, call);
+    writeFileSync(join(staged, ADDED_MARK), `${source}\n`);
+    const path = join(plugins, name);
+    const updated = makeRoom(plugins, name, scratch);
+    renameSync(staged, path);
+    const done = `${updated ? "Updated" : "Added"} "${name}" in ${path}.`;
+    const text = `${done} It runs with your full rights from the next start, or /reload.`;
+    return { text, data: { name, path } };
+  } catch (cause) {
+    if (cause instanceof SkeinError || call.signal.aborted) throw cause;
+    throw new SkeinError("failed", `Cannot add ${given}: ${messageOf(cause)}`, { cause });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+    process.umask(mask);
+  }
+}
+
+/** A tarball, or a folder whose package.json gives it a name. */
+function isPackage(path: string): boolean {
+  if (!statSync(path).isDirectory()) return !SCRIPT.test(path);
+  return existsSync(join(path, "package.json")) && "name" in manifestOf(path);
+}
+
+function manifestOf(folder: string): { name?: string; dependencies?: object } {
+  return JSON.parse(new TextDecoder().decode(readFileSync(join(folder, "package.json"))));
+}
+
+function copy(path: string, staged: string): string {
+  entryOf(path);
+  const target = statSync(path).isDirectory() ? staged : join(staged, `index${extname(path)}`);
+  const filter = (each: string): boolean => basename(each) !== ".git";
+  cpSync(path, target, { recursive: true, dereference: true, filter });
+  return basename(path).replace(SCRIPT, "");
+}
+
+/** The executable is Bun too, package manager included. Resolves to the package's own name. */
+async function install(source: string, staged: string, call: CommandCall): Promise<string> {
+  writeFileSync(join(staged, "package.json"), '{ "private": true, "type": "module" }\n');
+  const flags = ["--ignore-scripts", "--linker=hoisted", "--backend=copyfile", "--no-progress"];
+  const cache = join(dirname(staged), "cache");
+  // In the new folder, since in this mode it would run a workspace's bunfig.toml and read its .env.
+  const child = Bun.spawn([process.execPath, "add", ...flags, source], {
+    cwd: staged,
+    env: { ...process.env, BUN_BE_BUN: "1", BUN_INSTALL_CACHE_DIR: cache, NO_COLOR: "1" },
+    stdio: ["ignore", "ignore", "pipe"],
+    signal: call.signal,
+  });
+  const [status, errors] = await Promise.all([child.exited, child.stderr.text()]);
+  call.signal.throwIfAborted();
+  const [name] = Object.keys(manifestOf(staged).dependencies ?? {});
+  if (status !== 0 || name === undefined) {
+    throw new Error(errors.replace(/^(Resolv|Saved).*\n|^error: /gm, "").trim());
+  }
+  entryOf(join(staged, "node_modules", name));
+  writeFileSync(join(staged, "index.ts"), `export { default } from ${JSON.stringify(name)};\n`);
+  return basename(name);
+}
+
+/** Only an earlier `add` gives way. Says whether there was one. */
+function makeRoom(plugins: string, name: string, scratch: string): boolean {
+  if (!isSafeName(name)) throw new Error(`${JSON.stringify(name)} cannot name a plugin.`);
+  const old = inFolder(plugins, "profile").find((each) => each.name === name);
+  if (!old) return false;
+  if (!existsSync(join(old.path, ADDED_MARK))) {
+    const advice = `Run "skein plugin remove ${name}" first.`;
+    throw new SkeinError("usage", `${old.path} exists, and was written there by hand. ${advice}`);
+  }
+  renameSync(old.path, join(scratch, "old"));
+  return true;
+}

@@ -1,0 +1,144 @@
+// Brings the loaded plugins in line with the config and the plugin folders.
+import {
+  describeIssues,
+  type Host,
+  messageOf,
+  type Plugin,
+  type Session,
+  SkeinError,
+  validate,
+  within,
+} from "../../core/index.ts";
+import type { Importer } from "./importer.ts";
+import { type Candidate, nextSlot, slotsOf } from "./plan.ts";
+import { type LoaderSettings, readLoaderSettings } from "./settings.ts";
+import { findSources } from "./sources.ts";
+
+/** A mistake in the user's config, as opposed to a fault in a plugin. */
+class BadSetting extends SkeinError {}
+
+export class Roster {
+  candidates: Candidate[] = [];
+  #importer?: Importer;
+
+  constructor(
+    private readonly host: Host,
+    private readonly builtIns: readonly Plugin[],
+  ) {}
+
+  /** At the start, a bad setting throws. A third party's failure never does. */
+  async start(): Promise<LoaderSettings> {
+    const settings = readLoaderSettings(this.host.use("config"));
+    await this.#unload(this.candidates);
+    this.candidates = await this.#find(settings);
+    await this.#load(settings, true);
+    return settings;
+  }
+
+  /** Loads third-party plugins afresh. Built-ins stay, unless they are now disabled or replaced. */
+  async reload(session?: Session): Promise<void> {
+    const settings = readLoaderSettings(this.host.use("config"));
+    const found = await this.#find(settings, session);
+    const preferred = slotsOf(found).flatMap((slot) => slot.slice(0, 1));
+    const loaded = this.candidates.filter(({ status }) => status === "loaded");
+    const staying = loaded.filter(
+      (old) =>
+        preferred.some(({ plugin }) => plugin === old.plugin) ||
+        // A slip in an edit must not take a working guard away.
+        found.some(({ path, status }) => status === "failed" && path === old.path) ||
+        this.#isInUse(old),
+    );
+    await this.#unload(loaded.filter((old) => !staying.includes(old)));
+    const others = (fresh: Candidate): Candidate[] => {
+      const old = staying.find(({ name, path }) =>
+        path ? path === fresh.path : name === fresh.name && !fresh.path,
+      );
+      return old ? [Object.assign(old, { error: fresh.error })] : [fresh];
+    };
+    this.candidates = [...new Set([...found.flatMap(others), ...staying])];
+    await this.#load(settings, false, session);
+  }
+
+  /** Open sessions hold their store, and a surface is what runs the reload. */
+  #isInUse({ name }: Candidate): boolean {
+    const { registered = [] } = this.host.plugins.list().find((each) => each.name === name) ?? {};
+    return registered.some((label) => label === "service store" || label.startsWith("surface "));
+  }
+
+  async #find(settings: LoaderSettings, session?: Session): Promise<Candidate[]> {
+    const { host } = this;
+    const sources = findSources(
+      host.use("config"),
+      settings.paths,
+      host.use("invocation").flags.plugins,
+    );
+    if (sources.length > 0) this.#importer ??= (await import("./importer.ts")).createImporter(host);
+    const outside = (await this.#importer?.importAll(sources, settings)) ?? [];
+    for (const candidate of outside) this.#report(candidate, session);
+    const own = this.builtIns.map(
+      (plugin): Candidate => ({ name: plugin.name, origin: "built-in", plugin, status: "waiting" }),
+    );
+    const all = [...own, ...outside];
+    for (const each of all) if (settings.disable.includes(each.name)) each.status = "disabled";
+    return all;
+  }
+
+  async #load(settings: LoaderSettings, atStart: boolean, session?: Session): Promise<void> {
+    const isMet = ({ needs = [] }: Plugin): boolean => needs.every((name) => this.host.find(name));
+    const slots = slotsOf(this.candidates);
+    while (slots.length > 0) {
+      const [slot = []] = slots.splice(nextSlot(slots, isMet), 1);
+      for (const candidate of slot) {
+        const { plugin, origin } = candidate;
+        if (!plugin || candidate.status === "loaded") continue;
+        if (slot.some(({ status }) => status === "loaded")) {
+          candidate.status = "replaced";
+          continue;
+        }
+        try {
+          const options = {
+            settings: await settingsOf(plugin, origin, settings),
+            timeoutMs: origin === "built-in" ? Infinity : settings.timeoutMs,
+          };
+          await this.host.plugins.load(plugin, options);
+          candidate.status = "loaded";
+        } catch (error) {
+          const fatal = error instanceof BadSetting || (origin === "built-in" && isMet(plugin));
+          if (atStart && fatal) throw error;
+          Object.assign(candidate, { status: "failed", error: messageOf(error) });
+          this.#report(candidate, session);
+        }
+      }
+    }
+  }
+
+  async #unload(candidates: readonly Candidate[]): Promise<void> {
+    for (const { name, status } of candidates.toReversed()) {
+      if (status === "loaded") await this.host.plugins.unload(name);
+    }
+  }
+
+  #report({ name, path, error }: Candidate, session?: Session): void {
+    if (error === undefined) return;
+    const text = `Plugin "${name}"${path ? ` (${path})` : ""} did not load: ${error}`;
+    this.host.emit("notice", { session, level: "warning", text });
+  }
+}
+
+/** What `setup` gets: its table, through its schema when it has one. */
+async function settingsOf(
+  { name, settings: schema }: Plugin,
+  origin: Candidate["origin"],
+  { tables, timeoutMs }: LoaderSettings,
+): Promise<unknown> {
+  const table = tables.get(name);
+  const bad = (what: string): Error =>
+    new BadSetting("usage", `Bad setting in ${table?.file}: ${what}`);
+  if (!schema && table && origin === "built-in") throw bad(`plugins.${name}: it takes no settings`);
+  if (!schema) return table?.value ?? {};
+  const checked = await within(validate(schema, table?.value ?? {}), timeoutMs);
+  if (!checked.issues) return checked.value;
+  const issues = describeIssues(checked.issues, ["plugins", name]);
+  // A plugin that was only just added, and is not set up yet, must not stop skein.
+  throw table ? bad(issues) : new Error(`it needs settings in config.toml. ${issues}`);
+}

@@ -1,0 +1,106 @@
+import { expect, test } from "bun:test";
+import { fakeModel } from "../../support/fake-model.ts";
+import { terminal } from "../../support/terminal.ts";
+import { jsonLines, world } from "../../support/world.ts";
+import { install, plugin, results, saying, tool } from "./support.ts";
+
+test("plugins that cannot load are each named, and the turn goes on without them", async () => {
+  using model = fakeModel([{ calls: [{ name: "ping" }] }, "fine"]);
+  using w = world({ model, config: "[plugins]\ntimeout_seconds = 1" });
+  const deny = 'host.guard("tool.call", () => ({ deny: "left behind" }));';
+  const broken = {
+    garbled: ["\nexport default { a b; )", /Expected .*garbled\.ts:2:/],
+    throws: ['throw new Error("at the top")', /at the top/],
+    lacking: ['import "not-installed"', /not-installed/],
+    empty: ["export const x = 1", /export default definePlugin/],
+    nameless: ["export default { setup() {} }", /its name must be/],
+    waits: ["await new Promise(() => {})", /no answer within 1 s/],
+    half: [plugin("half", `${deny} throw new Error("in setup")`), /in setup/],
+    stuck: [plugin("stuck", `${deny} await new Promise(() => {})`), /no answer within 1 s/],
+    loader: [plugin("loader"), /loaded already/],
+  };
+  for (const [name, [text]] of Object.entries(broken)) install(w, `${name}.ts`, text);
+  install(w, "zebra.ts", plugin("zebra", tool("ping", '() => "pong"')));
+
+  const { code, stdout, stderr } = await w.run(["-p", "go"]);
+  expect([code, stdout, results(model)]).toEqual([0, "fine\n", ["pong"]]);
+  for (const [name, [, reason]] of Object.entries(broken)) {
+    expect(stderr.split("\n").find((line) => line.startsWith(`Plugin "${name}"`))).toMatch(reason);
+  }
+});
+
+test.each([
+  ["throws", '() => { throw new Error("oops") }'],
+  ["never answers", "() => new Promise(() => {}), { timeoutMs: 50 }"],
+])("a guard that %s has denied", async (_, handler) => {
+  using model = fakeModel([{ calls: [{ name: "ping" }] }, "fine"]);
+  using w = world({ model });
+  const body = `${tool("ping", '() => "pong"')} host.guard("tool.call", ${handler});`;
+  install(w, "gate.ts", plugin("gate", body));
+  const { stdout, stderr } = await w.run(["-p", "go", "--permissions", "full"]);
+  expect([stdout, results(model)]).toEqual(["fine\n", [expect.stringMatching(/^Denied.*"gate"/)]]);
+  expect(stderr).toContain('Plugin "gate" failed');
+});
+
+test("however a plugin prints, stdout holds only the protocol", async () => {
+  using model = fakeModel(({ messages }) =>
+    messages.at(-1).role === "user" ? { calls: [{ name: "loud" }] } : "fine",
+  );
+  using w = world({ model });
+  const run = `async () => {
+    console.error("by error"); console.table([{ by: "table" }]); stdout.write("by import\\n");
+    process.stdout.write("by stream\\n"); writeSync(1, "by descriptor\\n");
+    await Bun.write(Bun.stdout, "by Bun\\n"); await Bun.$\`echo by shell\`;
+    Bun.spawnSync(["echo", "by child"], { stdout: "inherit" });
+  }`;
+  const body = `${tool("loud", run)} host.on("turn.start", () => console.log("by handler"));`;
+  const top = `import { writeSync } from "node:fs"; import { stdout } from "node:process";
+    console.log("by %s", "top level");`;
+  install(w, "loud.ts", `${top}\n${plugin("loud", body)}`);
+  install(w, "quiet.ts", plugin("quiet"));
+
+  const plain = await w.run(["-p", "go"]);
+  expect(plain.stdout).toBe("fine\n");
+  for (const way of ["top level", "handler", "error", "stream"]) {
+    expect(plain.stderr).toContain(`Plugin "loud" printed: by ${way}\n`);
+  }
+  for (const way of ["import", "descriptor", "Bun", "shell", "child"]) {
+    expect(plain.stderr).toContain(`by ${way}\n`);
+  }
+  const events = jsonLines((await w.run(["-p", "go", "--json"])).stdout);
+  expect(events.at(-1)).toMatchObject({ type: "result", status: "ok", text: "fine" });
+});
+
+test("a timer that throws and a stray rejection are named, and end nothing", async () => {
+  using model = fakeModel([{ calls: [{ name: "careless" }] }, "fine"]);
+  using w = world({ model });
+  const run = `async () => {
+    Promise.reject(new Error("stray")); Promise.reject("bare");
+    await new Promise((done) => { setTimeout(() => { setTimeout(done); throw new Error("late"); }); });
+  }`;
+  install(w, "careless.ts", plugin("careless", tool("careless", run)));
+  const { code, stdout, stderr } = await w.run(["-p", "go"]);
+  expect([code, stdout]).toEqual([0, "fine\n"]);
+  expect(stderr).toContain('Plugin "careless" left an error unhandled: stray');
+  expect(stderr).toContain('Plugin "careless" left an error unhandled: late');
+  expect(stderr).toContain('(probably "careless") left an error unhandled: bare');
+});
+
+test("a plugin that prints without end, or prints each notice, is cut short", async () => {
+  using w = world();
+  const body = `host.on("notice", async ({ text }) => { await 0; console.log(text.length); });
+    for (let n = 0; n < 10_000; n++) console.log(n);`;
+  install(w, "flood.ts", plugin("flood", body));
+  const { code, stderr } = await w.run(["plugin", "list"]);
+  expect([code, stderr.trim().split("\n").length]).toEqual([0, 51]);
+});
+
+test("on a terminal, what a plugin prints is a notice with no escape sequences", async () => {
+  using w = world();
+  const print = '{ process.stdout.write("\\x1b[2Jwiped"); console.log("logged"); return "end"; }';
+  install(w, "wipe.ts", saying("wipe", print));
+  using t = terminal(w, ["wipe"]);
+  const screen = await t.sees("end");
+  expect(screen).toBe('Plugin "wipe" printed: wiped\nPlugin "wipe" printed: logged\nend');
+  expect(t.raw()).not.toContain("\x1b[2J");
+});
