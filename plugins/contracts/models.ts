@@ -1,3 +1,5 @@
+import type { Model } from "../../core/index.ts";
+
 export interface OfferedModel {
   /** `PROVIDER/MODEL`. */
   name: string;
@@ -6,7 +8,7 @@ export interface OfferedModel {
 
 /** Asks the configured providers what they offer. */
 export interface ModelDirectory {
-  /** A provider that cannot be asked is reported as a notice and left out. */
+  /** One that cannot be asked is left out with a notice or, if it was named, throws. */
   list(options?: { provider?: string; signal?: AbortSignal }): Promise<OfferedModel[]>;
 }
 
@@ -28,6 +30,8 @@ export interface Endpoint {
 export interface Endpoints {
   /** Throws a usage error when there is no such provider. */
   of(provider: string): Endpoint;
+  /** Corrects `models.limits` with the window that an overflow named. Call it before throwing. */
+  overflowed(model: Model, window: number): void;
 }
 
 declare module "../../core/host/events.ts" {

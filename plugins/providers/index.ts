@@ -1,24 +1,23 @@
 // The plugins through which models are reached, in load order.
-import { definePlugin, type Plugin } from "../../core/index.ts";
+import { type Adapter, definePlugin, type Host, type Plugin } from "../../core/index.ts";
 import models from "./models/index.ts";
-import { DIALECTS } from "./wire/dialects.ts";
+import recovery from "./recovery.ts";
+import scripted from "./scripted/index.ts";
+import { DIALECTS, type Dialect } from "./wire/dialects.ts";
 
-const adapters = Object.entries(DIALECTS).map(([name, load]) =>
+const adapters = Object.entries(DIALECTS).map(([name, dialect]) =>
   definePlugin({
     name,
-    setup(host) {
-      host.register("provider", {
-        name,
-        async load() {
-          const [{ httpAdapter }, dialect] = await Promise.all([
-            import("./wire/adapter.ts"),
-            load(),
-          ]);
-          return httpAdapter(dialect, (provider) => host.use("endpoints").of(provider));
-        },
-      });
-    },
+    setup: (host) => host.register("provider", { name, load: () => load(host, dialect()) }),
   }),
 );
 
-export const providers: readonly Plugin[] = [models, ...adapters];
+async function load(host: Host, dialect: Promise<Dialect>): Promise<Adapter> {
+  const { httpAdapter } = await import("./wire/adapter.ts");
+  return httpAdapter(await dialect, {
+    endpointOf: (provider) => host.use("endpoints").of(provider),
+    onOverflow: (model, window) => host.use("endpoints").overflowed(model, window),
+  });
+}
+
+export const providers: readonly Plugin[] = [models, ...adapters, scripted, recovery];

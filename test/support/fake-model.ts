@@ -1,6 +1,9 @@
 // A model server on the loopback address that plays a script, and refuses what real services refuse.
 import { chat } from "./fake-model/chat.ts";
 import { type Dialect, type FakeMessage, type Piece, Refusal } from "./fake-model/dialect.ts";
+import { gemini } from "./fake-model/gemini.ts";
+import { messages } from "./fake-model/messages.ts";
+import { ollama } from "./fake-model/ollama.ts";
 import { responses } from "./fake-model/responses.ts";
 
 export interface Scripted {
@@ -60,7 +63,7 @@ export interface FakeOptions {
   key?: string;
 }
 
-const DIALECTS: Dialect[] = [chat, responses];
+const DIALECTS: Dialect[] = [chat, responses, messages, gemini, ollama];
 
 export type FakeModel = ReturnType<typeof fakeModel>;
 
@@ -197,10 +200,20 @@ function listing(path: string, headers: Record<string, string>, options: FakeOpt
   const window = advertise ? options.window : undefined;
   if (key && keyOf(headers) !== key)
     return Response.json(chat.error(chat.badKey()), { status: 401 });
+  if (path === "/api/tags") return Response.json({ models: models.map((name) => ({ name })) });
+  if (path === "/api/show") {
+    return Response.json({
+      model_info: { "general.architecture": "llama", "llama.context_length": window },
+    });
+  }
   if (!path.endsWith("/models")) return Response.json({ error: "Not found" }, { status: 404 });
-  return Response.json({
-    data: models.map((id) => ({ id, object: "model", max_model_len: window })),
-  });
+  if (headers["x-goog-api-key"]) {
+    return Response.json({
+      models: models.map((id) => ({ name: `models/${id}`, inputTokenLimit: window })),
+    });
+  }
+  const field = headers["anthropic-version"] ? "max_input_tokens" : "max_model_len";
+  return Response.json({ data: models.map((id) => ({ id, [field]: window })) });
 }
 
 async function* send(events: Iterable<Piece>) {

@@ -1,12 +1,11 @@
 // Knows the configured providers: which model is meant, where it is, and what it can hold.
-import { definePlugin } from "../../../core/index.ts";
-import { parametersOf } from "../wire/parameters.ts";
-import { ASSUMED_WINDOW, costOf, limitsFor } from "./budget.ts";
+import { definePlugin, type Host } from "../../../core/index.ts";
+import { discoverWindows } from "./discovery.ts";
+import { Fleet } from "./fleet.ts";
 import { readKeys } from "./keys.ts";
-import { knownModel } from "./known.ts";
-import { defaultModel, findListing, resolveModel, tuningOf } from "./resolve.ts";
-import { buildRoster, secretsOf } from "./roster.ts";
 import { readSettings } from "./settings.ts";
+
+const directory = (): Promise<typeof import("./directory.ts")> => import("./directory.ts");
 
 export default definePlugin({
   name: "models",
@@ -14,32 +13,55 @@ export default definePlugin({
   setup(host) {
     const config = host.use("config");
     const { file, home } = config;
-    const sources = {
-      settings: readSettings(config),
+    const settings = readSettings(config);
+    const fleet = new Fleet(host, home, {
+      settings,
       stored: readKeys(home),
       env: process.env,
       file,
-    };
-    const roster = buildRoster(sources);
-    for (const [name, value] of secretsOf(roster, sources)) host.secrets.add(name, value);
-
-    host.provide("endpoints", { of: (provider) => findListing(roster, provider, file).endpoint });
-    host.provide("models", {
-      resolve(name = defaultModel(roster, sources)) {
-        const apis = host.all("provider").map((provider) => provider.name);
-        return resolveModel(name, roster, sources, apis);
-      },
-      limits(model) {
-        const listing = roster.get(model.provider);
-        const set = listing && tuningOf(listing, model.name).context_window;
-        const window = set ?? knownModel(model.name)?.window ?? ASSUMED_WINDOW;
-        return limitsFor(window, parametersOf(model).max_output_tokens);
-      },
-      cost(model, usage) {
-        const listing = roster.get(model.provider);
-        const price = listing && tuningOf(listing, model.name).price;
-        return price && costOf(price, usage);
-      },
+    });
+    provideServices(host, fleet);
+    registerCommands(host, fleet);
+    discoverWindows(host, fleet);
+    // For adapters that leave it to their error. This runs before compaction, which loads later.
+    host.transform("request.failed", (mended, { session, error: { kind, hints } }) => {
+      const model = session.state.setup?.model;
+      if (model && kind === "overflow" && hints.window) fleet.noteOverflow(model, hints.window);
+      return mended;
     });
   },
 });
+
+function provideServices(host: Host, fleet: Fleet): void {
+  host.provide("models", {
+    resolve: (name) => fleet.resolve(name),
+    limits: (model) => fleet.limits(model),
+    cost: (model, usage) => fleet.cost(model, usage),
+  });
+  host.provide("endpoints", {
+    of: (provider) => fleet.listing(provider).endpoint,
+    overflowed: (model, window) => fleet.noteOverflow(model, window),
+  });
+  host.provide("modelDirectory", {
+    list: async (options) => (await directory()).listOffered(host, fleet, options),
+  });
+}
+
+function registerCommands(host: Host, fleet: Fleet): void {
+  host.register("command", {
+    name: "model",
+    shell: false,
+    needsSession: true,
+    summary: "Switch this session to another model",
+    usage: "[PROVIDER/MODEL]",
+    run: async (call) => (await directory()).switchModel(host, call),
+  });
+  host.register("command", {
+    name: "models",
+    slash: false,
+    summary: "List the models that your providers offer",
+    usage: "[PROVIDER]",
+    examples: ["skein models", "skein models ollama"],
+    run: async (call) => (await directory()).showModels(host, fleet, call),
+  });
+}

@@ -56,7 +56,8 @@ function listing(name: string, sources: Sources): Listing {
   ]);
   const endpoint: Endpoint = {
     provider: name,
-    base_url,
+    // Ollama's own API is beside its `/v1`, and people give the address of either.
+    base_url: api === "ollama" ? base_url?.replace(/\/(v1|api)$/, "") : base_url,
     ...keyOf(name, settings.api_key_env ?? preset?.api_key_env, sources),
     headers: Object.fromEntries(headers),
     timeout_seconds: settings.timeout_seconds ?? TIMEOUT_SECONDS,

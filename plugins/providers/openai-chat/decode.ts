@@ -35,7 +35,7 @@ export function decoder(reply: ReplyBuilder): (chunk: Chunk) => void {
     declined ||= Boolean(delta?.refusal);
     for (const call of delta?.tool_calls ?? []) takeCall(call);
 
-    if (reason && FAILED.includes(reason)) reply.error = { message: `It stopped with "${reason}"` };
+    if (reason && FAILED.includes(reason)) reply.failWith(reason);
     else if (reason === "length") reply.stop = "length";
     else if (reason) reply.stop = declined || reason === "content_filter" ? "refusal" : "end";
     if (!usage) return;

@@ -1,18 +1,39 @@
 // Makes an adapter of a dialect: writes its body, sends it, and reads the stream that answers.
 import { createParser } from "eventsource-parser";
-import type { Adapter, JsonObject, Outgoing, Reply } from "../../../core/index.ts";
+import {
+  type Adapter,
+  type JsonObject,
+  type Model,
+  type Outgoing,
+  ProviderError,
+  type Reply,
+} from "../../../core/index.ts";
 import type { Endpoint } from "../../contracts/index.ts";
 import type { Dialect } from "./dialects.ts";
 import { exchange } from "./http.ts";
 import { parametersOf } from "./parameters.ts";
 import { parseObject, ReplyBuilder } from "./reply.ts";
 
-export function httpAdapter(dialect: Dialect, endpointOf: (provider: string) => Endpoint): Adapter {
+export interface Wiring {
+  endpointOf(provider: string): Endpoint;
+  /** Told before the error is thrown, so that whoever catches it finds the limits corrected. */
+  onOverflow(model: Model, window: number): void;
+}
+
+export function httpAdapter(dialect: Dialect, { endpointOf, onOverflow }: Wiring): Adapter {
   return {
     version: dialect.version,
     encode: (request) =>
       serialise(merge(dialect.encode(request), parametersOf(request.model).extra_body ?? {})),
-    stream: (outgoing) => stream(dialect, endpointOf(outgoing.model.provider), outgoing),
+    async stream(outgoing) {
+      try {
+        return await stream(dialect, endpointOf(outgoing.model.provider), outgoing);
+      } catch (error) {
+        const window = error instanceof ProviderError ? error.hints.window : undefined;
+        if (window) onOverflow(outgoing.model, window);
+        throw error;
+      }
+    },
   };
 }
 
@@ -49,8 +70,16 @@ async function stream(dialect: Dialect, endpoint: Endpoint, outgoing: Outgoing):
     }
     const event = parseObject(data);
     if (event?.error) reply.error = event;
-    else if (event) decode(event);
+    else if (event) decodeSafely(event);
     else stray += `${data}\n`;
+  };
+  const decodeSafely = (event: JsonObject): void => {
+    try {
+      decode(event);
+    } catch {
+      // Events are trusted to have the API's shape, for checking each would cost more than reading it.
+      reply.error = { type: "invalid_event", message: `Its reply is not in the ${model.api} API` };
+    }
   };
   const feed = dialect.lines
     ? lineFeeder(take)

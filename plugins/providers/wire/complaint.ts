@@ -58,18 +58,23 @@ const REASONING =
   /signature|encrypted.content|\bthinking\W+block|redacted_thinking|reasoning_(content|details)|\brs_\w|'reasoning' item/i;
 const ATTACHMENT = /\bimages?\b|image_|_image|multimodal|\bvision\b|mmproj|inline_?data/i;
 
-export function causeOf({ status, codes, message, raw }: Complaint, headers?: Headers): Cause {
+export function causeOf(
+  { status, codes, message, raw }: Complaint,
+  headers: Headers | undefined,
+  withImages: boolean,
+): Cause {
   const waitGiven = headers?.has("retry-after") ?? false;
   if (status === 401 || BAD_KEY.test(raw)) return "key";
   if (QUOTA.test(raw) || (status === 402 && !waitGiven)) return "quota";
   // Before the wording is read: a limit on tokens or images per minute is no overflow.
   if (status === 429 || status === 402 || /rate_limit/.test(codes)) return "rate";
+  if (status === 413 && withImages) return "attachment";
   if (OVERFLOW_CODE.test(codes) || OVERFLOW.test(raw) || status === 413) return "overflow";
   if (NO_MODEL.test(`${message} ${codes}`)) return "model";
   // llama.cpp answers bad input with 500, and OpenRouter an unwanted image with 404.
   const aboutInput = status === undefined || [400, 404, 415, 422, 500].includes(status);
   if (aboutInput && REASONING.test(raw)) return "reasoning";
-  if (aboutInput && ATTACHMENT.test(raw)) return "attachment";
+  if (aboutInput && withImages && ATTACHMENT.test(raw)) return "attachment";
 
   const told = headers?.get("x-should-retry");
   if (told) return told === "true" ? "outage" : "request";
@@ -87,10 +92,19 @@ const WINDOWS = [
   /(?:tokens allowed|context size) \(?(\d+)/,
 ];
 
-/** The window that an overflow names. The size of the prompt that it gives is not to be trusted. */
-export function windowNamed({ raw }: Complaint): number | undefined {
-  const found = WINDOWS.map((pattern) => pattern.exec(raw)?.[1]).find(Boolean);
-  return Number(found) || undefined;
+/** Only the wordings whose count is exact and leaves out the limit on the reply. */
+const PROMPT_SIZES = [
+  /"n_prompt_tokens":\s*(\d+)/,
+  /prompt is too long: (\d+) tokens/,
+  /input token count \((\d+)\)/,
+  /messages resulted in (\d+) tokens/,
+];
+
+/** The window, and the size of the prompt, that an overflow names. */
+export function sizesNamed({ raw }: Complaint): { window?: number; tokens?: number } {
+  const first = (patterns: readonly RegExp[]): number | undefined =>
+    Number(patterns.map((pattern) => pattern.exec(raw)?.[1]).find(Boolean)) || undefined;
+  return { window: first(WINDOWS), tokens: first(PROMPT_SIZES) };
 }
 
 export function retryAfterMs({ raw }: Complaint, headers?: Headers): number | undefined {

@@ -1,7 +1,10 @@
 // Decides what a failure means, and words it as one sentence with the next step.
 import { type FailureKind, messageOf, ProviderError } from "../../../core/index.ts";
-import { type Complaint, causeOf, readComplaint, retryAfterMs, windowNamed } from "./complaint.ts";
+import { type Complaint, causeOf, readComplaint, retryAfterMs, sizesNamed } from "./complaint.ts";
 import type { Call } from "./http.ts";
+
+/** In text these quotes would be escaped, so this finds only a body's own fields. */
+const IMAGE_FIELD = /"(image_url|media_type|inlineData|images)":/;
 
 /** An HTTP status other than success. */
 export function refused(call: Call, response: Response, body: string): ProviderError {
@@ -71,11 +74,12 @@ function explain(call: Call, complaint: Complaint, headers?: Headers): ProviderE
   const said = [status && `HTTP ${status}`, message].filter(Boolean).join(": ");
   const wait = retryAfterMs(complaint, headers);
   const fail = (kind: FailureKind, what: string, advice: string): ProviderError => {
-    const hints = { retryAfterMs: wait, window: windowNamed(complaint) };
+    const hints = { retryAfterMs: wait, ...(kind === "overflow" ? sizesNamed(complaint) : {}) };
     return new ProviderError(kind, `${what} (${said}): ${advice}.`, hints);
   };
   const again = wait ? `try again in ${Math.ceil(wait / 1000)} s` : "try again in a while";
-  switch (causeOf(complaint, headers)) {
+  const withImages = IMAGE_FIELD.test(call.body ?? "");
+  switch (causeOf(complaint, headers, withImages)) {
     case "overflow":
       return fail(
         "overflow",
@@ -125,8 +129,9 @@ function explain(call: Call, complaint: Complaint, headers?: Headers): ProviderE
     case "outage":
       return fail("transient", `${provider} failed`, again);
     case "request":
+      // An image is the likeliest cause that goes unnamed, and one that would block every retry.
       return fail(
-        "fatal",
+        withImages ? "attachment" : "fatal",
         `${provider} refused the request`,
         `check [providers.${provider}], or choose another model with -m or /model`,
       );

@@ -10,8 +10,8 @@ export interface Call {
   endpoint: Endpoint;
   /** For messages. */
   model?: string;
-  /** What follows the base URL, or a whole URL on the same server. */
-  path: string | URL;
+  /** What follows the base URL. */
+  path: string;
   headers: Record<string, string>;
   /** JSON to post. Without it the request is a GET. */
   body?: string;
@@ -58,7 +58,7 @@ function failures(): Promise<typeof import("./failures.ts")> {
 }
 
 function send({ endpoint, path, headers, body }: Call, signal: AbortSignal): Promise<Response> {
-  const url = typeof path === "string" ? `${endpoint.base_url}${path}` : path.href;
+  const url = `${endpoint.base_url}${path}`;
   const options = {
     method: body === undefined ? "GET" : "POST",
     headers: {

@@ -47,12 +47,18 @@ export class ReplyBuilder {
     return last?.type === type ? last : this.open({ type, text: "" });
   }
 
-  write(block: Prose, text: string): void {
-    if (text === "") return;
+  write(block: Prose, text: string | undefined): Prose {
+    if (!text) return block;
     block.text += text;
     const last = this.#unseen.at(-1);
     if (last?.kind === block.type) last.text += text;
     else this.#unseen.push({ kind: block.type, text });
+    return block;
+  }
+
+  /** For a stop reason that means that the provider failed. */
+  failWith(reason: string): void {
+    this.error = { message: `The model stopped with ${reason}` };
   }
 
   /** What was written since the last time. Pieces that arrived together are shown together. */

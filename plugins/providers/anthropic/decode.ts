@@ -1,0 +1,96 @@
+import type {
+  ContentBlock,
+  MessageDeltaUsage,
+  RawContentBlockDelta,
+  RawMessageStreamEvent,
+  StopReason,
+} from "@anthropic-ai/sdk/resources/messages";
+import { type OpenCall, type Prose, type ReplyBuilder, usageFrom } from "../wire/reply.ts";
+import type { Thinking } from "./encode.ts";
+
+type Counts = Partial<MessageDeltaUsage>;
+
+const STOPS: Partial<Record<StopReason, ReplyBuilder["stop"]>> = {
+  max_tokens: "length",
+  model_context_window_exceeded: "length",
+  refusal: "refusal",
+};
+
+export function decoder(reply: ReplyBuilder): (event: RawMessageStreamEvent) => void {
+  // By index, because llama.cpp's blocks overlap.
+  const blocks = new Map<number, Prose | OpenCall | undefined>();
+  let counts: Counts = {};
+  let reason: StopReason = "end_turn";
+  /** Later counts are totals so far, or null. */
+  const count = (given: Counts = {}): void => {
+    const present = Object.entries(given).filter(([, value]) => value !== null);
+    counts = { ...counts, ...Object.fromEntries(present) };
+  };
+  return (event) => {
+    switch (event.type) {
+      case "message_start":
+        return count(event.message.usage);
+      case "content_block_start":
+        return void blocks.set(event.index, start(reply, event.content_block));
+      case "content_block_delta":
+        return extend(reply, blocks.get(event.index), event.delta);
+      case "message_delta":
+        reason = event.delta.stop_reason ?? reason;
+        return count(event.usage);
+      case "message_stop": {
+        const { input_tokens, output_tokens } = counts;
+        const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = counts;
+        reply.usage = usageFrom({
+          // Here alone, cached tokens are reported beside the prompt's and not among them.
+          input_tokens: (input_tokens ?? 0) + (read ?? 0) + (written ?? 0),
+          output_tokens,
+          cache_read_tokens: read,
+          cache_write_tokens: written,
+        });
+        if (reason === "schema_enforcement_failed") reply.failWith(reason);
+        reply.stop = STOPS[reason] ?? "end";
+        reply.closed = true;
+      }
+    }
+  };
+}
+
+function start(reply: ReplyBuilder, block: ContentBlock): Prose | OpenCall | undefined {
+  switch (block.type) {
+    case "text":
+      return reply.write(reply.open({ type: "text", text: "" }), block.text);
+    case "thinking": {
+      const prose = reply.open<Prose>({ type: "reasoning", text: "" });
+      sign(prose, block.signature);
+      return reply.write(prose, block.thinking);
+    }
+    case "redacted_thinking": {
+      const opaque: Thinking = { redacted: block.data };
+      return reply.open({ type: "reasoning", text: "", opaque });
+    }
+    case "tool_use": {
+      const json = Object.keys(block.input ?? {}).length > 0 ? JSON.stringify(block.input) : "";
+      return reply.open({ type: "tool_call", id: block.id, name: block.name, json });
+    }
+    default:
+      return undefined;
+  }
+}
+
+function extend(
+  reply: ReplyBuilder,
+  block: Prose | OpenCall | undefined,
+  delta: RawContentBlockDelta,
+): void {
+  if (!block) return;
+  if (block.type === "tool_call") {
+    if (delta.type === "input_json_delta") block.json += delta.partial_json;
+  } else if (delta.type === "text_delta") reply.write(block, delta.text);
+  else if (delta.type === "thinking_delta") reply.write(block, delta.thinking);
+  else if (delta.type === "signature_delta") sign(block, delta.signature);
+}
+
+/** Thinking that never gets a signature is shown and kept, but not sent back. */
+function sign(block: Prose, signature: string | undefined): void {
+  if (signature) block.opaque = { signature } satisfies Thinking;
+}

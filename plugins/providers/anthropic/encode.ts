@@ -1,0 +1,107 @@
+import type {
+  Base64ImageSource,
+  ContentBlockParam,
+  ImageBlockParam,
+  MessageCreateParamsStreaming,
+  MessageParam,
+  TextBlockParam,
+  Tool,
+  ToolResultBlockParam,
+} from "@anthropic-ai/sdk/resources/messages";
+import type { InputBlock, ModelRequest, ReplyBlock } from "../../../core/index.ts";
+import { type AssistantSide, conversation, type UserSide } from "../wire/conversation.ts";
+import { parametersOf, THINKING_BUDGETS } from "../wire/parameters.ts";
+
+/** A reasoning block's `opaque`: its signature, or all of a redacted block. */
+export type Thinking = { signature: string } | { redacted: string };
+
+const CACHED = { cache_control: { type: "ephemeral" } } as const;
+const MIN_BUDGET = 1024;
+/** Claude 5 and later think unasked, but show nothing of it unless asked. */
+const THINKS_UNASKED = /claude-[a-z]+-([5-9]|\d\d)\b/;
+/** From Claude 4.6 on, an effort has replaced the budget of tokens. */
+const TAKES_EFFORT = /claude-[a-z]+-(4[-.][6-9]|[5-9]|\d\d)\b/;
+
+export function encode(request: ModelRequest): MessageCreateParamsStreaming {
+  const { model, system, tools } = request;
+  const { max_output_tokens: max_tokens = 8192 } = parametersOf(model);
+  const sides = conversation(request);
+  // One mark writes this request to the cache. The other reads the request before it, which a
+  // large batch of calls can put beyond the 20 blocks that a mark looks back.
+  const marked = [sides.length - 1, sides.length - 3];
+  const messages = sides.map(
+    (side, at): MessageParam => ({
+      role: side.role,
+      content:
+        side.role === "user" ? fromUser(side, marked.includes(at)) : side.content.map(fromReply),
+    }),
+  );
+  const offered = tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    input_schema: parameters as Tool.InputSchema,
+  }));
+  return {
+    model: model.name,
+    stream: true,
+    max_tokens,
+    ...thinking(request, max_tokens, sides),
+    tools: offered.length > 0 ? offered : undefined,
+    system: system.trim() ? [{ type: "text", text: system, ...CACHED }] : undefined,
+    messages,
+  };
+}
+
+function thinking(
+  { model }: ModelRequest,
+  maxTokens: number,
+  sides: readonly (UserSide | AssistantSide)[],
+): Pick<MessageCreateParamsStreaming, "thinking" | "output_config"> {
+  const { effort } = parametersOf(model);
+  const adaptive = { type: "adaptive", display: "summarized" } as const;
+  if (!effort) return THINKS_UNASKED.test(model.name) ? { thinking: adaptive } : {};
+  if (effort === "none") return { thinking: { type: "disabled" } };
+  if (TAKES_EFFORT.test(model.name)) {
+    return { thinking: adaptive, output_config: { effort: effort === "minimal" ? "low" : effort } };
+  }
+  // With a budget, a round of tool calls must have begun with thinking, and this one may have lost it.
+  const round = sides[sides.findLastIndex((side) => side.role === "user" && !side.results[0]) + 1];
+  const budget_tokens = Math.min(THINKING_BUDGETS[effort], Math.floor(maxTokens / 2));
+  if ((round && round.content[0]?.type !== "reasoning") || budget_tokens < MIN_BUDGET) return {};
+  return { thinking: { type: "enabled", budget_tokens } };
+}
+
+function fromUser({ results, content }: UserSide, marked: boolean): ContentBlockParam[] {
+  const answers = results.map(
+    (result): ToolResultBlockParam => ({
+      type: "tool_result",
+      tool_use_id: result.call_id,
+      content: result.content.map(fromInput),
+      is_error: result.is_error || undefined,
+    }),
+  );
+  const blocks = [...answers, ...content.map(fromInput)];
+  return blocks.map((block) =>
+    marked && block === blocks.at(-1) ? { ...block, ...CACHED } : block,
+  );
+}
+
+function fromInput(block: InputBlock): TextBlockParam | ImageBlockParam {
+  if (block.type === "text") return { type: "text", text: block.text };
+  const media_type = block.media_type as Base64ImageSource["media_type"];
+  return { type: "image", source: { type: "base64", media_type, data: block.data } };
+}
+
+function fromReply(block: ReplyBlock): ContentBlockParam {
+  switch (block.type) {
+    case "text":
+      return { type: "text", text: block.text };
+    case "tool_call":
+      return { type: "tool_use", id: block.id, name: block.name, input: block.arguments };
+    case "reasoning": {
+      const opaque = block.opaque as Thinking;
+      if ("redacted" in opaque) return { type: "redacted_thinking", data: opaque.redacted };
+      return { type: "thinking", thinking: block.text, signature: opaque.signature };
+    }
+  }
+}

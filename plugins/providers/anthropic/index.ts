@@ -1,0 +1,12 @@
+// Anthropic's Messages API.
+import type { Dialect } from "../wire/dialects.ts";
+import { decoder } from "./decode.ts";
+import { encode } from "./encode.ts";
+
+export const anthropic: Dialect = {
+  version: 1,
+  encode,
+  path: () => "/messages",
+  headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key ? { "x-api-key": key } : {}) }),
+  decoder,
+};

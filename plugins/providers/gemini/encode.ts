@@ -1,0 +1,92 @@
+import type {
+  Content,
+  GenerationConfig,
+  Part,
+  ThinkingConfig,
+  ThinkingLevel,
+  Tool,
+} from "@google/genai";
+import type { InputBlock, Model, ModelRequest } from "../../../core/index.ts";
+import {
+  type AssistantSide,
+  conversation,
+  resultText,
+  type UserSide,
+  withResultImages,
+} from "../wire/conversation.ts";
+import { parametersOf, THINKING_BUDGETS } from "../wire/parameters.ts";
+
+interface Body {
+  generationConfig: GenerationConfig;
+  tools?: Tool[];
+  systemInstruction?: Content;
+  contents: Content[];
+}
+
+/** Google's stand-in for the signature of a call that Gemini did not make. */
+const UNSIGNED = "skip_thought_signature_validator";
+const NEVER_THINKS = /gemma|gemini-(1|2\.0)/;
+const LEVELS = { none: "MINIMAL", max: "XHIGH" };
+
+export function encode(request: ModelRequest): Body {
+  const { model, system, tools } = request;
+  const functionDeclarations = tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    parametersJsonSchema: parameters,
+  }));
+  return {
+    generationConfig: {
+      maxOutputTokens: parametersOf(model).max_output_tokens,
+      thinkingConfig: thinking(model),
+    },
+    tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+    systemInstruction: system ? { parts: [{ text: system }] } : undefined,
+    contents: conversation(request).map((side) =>
+      side.role === "user" ? fromUser(side) : fromAssistant(side),
+    ),
+  };
+}
+
+function thinking(model: Model): ThinkingConfig | undefined {
+  if (NEVER_THINKS.test(model.name)) return undefined;
+  const { effort } = parametersOf(model);
+  if (!effort) return { includeThoughts: true };
+  if (model.name.includes("gemini-2.5")) {
+    return { includeThoughts: effort !== "none", thinkingBudget: THINKING_BUDGETS[effort] };
+  }
+  const level = effort === "none" || effort === "max" ? LEVELS[effort] : effort.toUpperCase();
+  return { includeThoughts: true, thinkingLevel: level as ThinkingLevel };
+}
+
+function fromUser(side: UserSide): Content {
+  const responses = side.results.map((result): Part => {
+    const response = { [result.is_error ? "error" : "output"]: resultText(result) };
+    return { functionResponse: { id: result.call_id, name: result.name, response } };
+  });
+  return { role: "user", parts: [...responses, ...withResultImages(side).map(toPart)] };
+}
+
+function toPart(block: InputBlock): Part {
+  if (block.type === "text") return { text: block.text };
+  return { inlineData: { mimeType: block.media_type, data: block.data } };
+}
+
+/** A block's `opaque` is the signature of the part that it came in. */
+function fromAssistant({ content }: AssistantSide): Content {
+  const firstCall = content.find(({ type }) => type === "tool_call");
+  const parts = content.map((block): Part => {
+    const fallback = block === firstCall ? UNSIGNED : undefined;
+    const thoughtSignature = (block.opaque as string | undefined) ?? fallback;
+    if (block.type !== "tool_call") {
+      return {
+        text: block.text,
+        thought: block.type === "reasoning" || undefined,
+        thoughtSignature,
+      };
+    }
+    const functionCall = { id: block.id, name: block.name, args: block.arguments };
+    return { functionCall, thoughtSignature };
+  });
+  return { role: "model", parts };
+}

@@ -1,0 +1,128 @@
+// Ollama's own API. Unlike its imitation of OpenAI's, this can set the window and forbid truncation.
+import type { JsonObject, ModelRequest } from "../../../core/index.ts";
+import {
+  type AssistantSide,
+  conversation,
+  imagesOf,
+  joinText,
+  resultText,
+  type UserSide,
+  withResultImages,
+} from "../wire/conversation.ts";
+import { bearer, type Dialect } from "../wire/dialects.ts";
+import { type Effort, parametersOf } from "../wire/parameters.ts";
+import { type ReplyBuilder, usageFrom } from "../wire/reply.ts";
+
+// As in `api/types.go` of Ollama's source.
+interface Message {
+  role: "system" | "user" | "assistant" | "tool";
+  content: string;
+  thinking?: string;
+  images?: string[];
+  tool_calls?: { id?: string; function: { name: string; arguments?: JsonObject } }[];
+  tool_name?: string;
+  tool_call_id?: string;
+}
+
+interface ChatResponse {
+  message?: Message;
+  done?: boolean;
+  done_reason?: string;
+  prompt_eval_count?: number;
+  prompt_eval_cached_count?: number;
+  eval_count?: number;
+}
+
+const THINK: Record<Effort, string | false> = {
+  none: false,
+  minimal: "low",
+  low: "low",
+  medium: "medium",
+  high: "high",
+  xhigh: "high",
+  max: "high",
+};
+
+export const ollama: Dialect = {
+  version: 1,
+  encode,
+  path: () => "/api/chat",
+  headers: bearer,
+  lines: true,
+  decoder,
+};
+
+function encode(request: ModelRequest): object {
+  const { model, system, tools } = request;
+  const { effort, num_ctx, max_output_tokens } = parametersOf(model);
+  const messages = conversation(request).flatMap((side) =>
+    side.role === "user" ? fromUser(side) : [fromAssistant(side)],
+  );
+  return {
+    model: model.name,
+    stream: true,
+    // Left alone, Ollama drops the oldest messages until the prompt fits, and says nothing.
+    truncate: false,
+    shift: false,
+    options: { num_ctx, num_predict: max_output_tokens },
+    think: effort && THINK[effort],
+    tools:
+      tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+    messages: system ? [{ role: "system", content: system }, ...messages] : messages,
+  };
+}
+
+function fromUser(side: UserSide): Message[] {
+  const results = side.results.map(
+    (result): Message => ({
+      role: "tool",
+      content: resultText(result),
+      tool_name: result.name,
+      tool_call_id: result.call_id,
+    }),
+  );
+  const blocks = withResultImages(side);
+  if (blocks.length === 0) return results;
+  const images = imagesOf(blocks).map(({ data }) => data);
+  return [
+    ...results,
+    { role: "user", content: joinText(blocks), images: images[0] ? images : undefined },
+  ];
+}
+
+function fromAssistant({ content }: AssistantSide): Message {
+  const thoughts = content.flatMap((block) => (block.type === "reasoning" ? [block.text] : []));
+  const calls = content
+    .filter((block) => block.type === "tool_call")
+    .map((call) => ({ id: call.id, function: { name: call.name, arguments: call.arguments } }));
+  return {
+    role: "assistant",
+    content: joinText(content),
+    thinking: thoughts.join("\n\n") || undefined,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+}
+
+function decoder(reply: ReplyBuilder): (line: ChatResponse) => void {
+  return ({ message, done, done_reason, ...counts }) => {
+    // Nothing is signed here. `opaque` only marks the thinking as fit to send back.
+    if (message?.thinking) reply.write(reply.current("reasoning"), message.thinking).opaque = true;
+    if (message?.content) reply.write(reply.current("text"), message.content);
+    for (const { id, function: call } of message?.tool_calls ?? []) {
+      reply.open({
+        type: "tool_call",
+        id,
+        name: call.name,
+        json: JSON.stringify(call.arguments ?? {}),
+      });
+    }
+    if (!done) return;
+    reply.stop = done_reason === "length" ? "length" : "end";
+    reply.usage = usageFrom({
+      input_tokens: counts.prompt_eval_count,
+      output_tokens: counts.eval_count,
+      cache_read_tokens: counts.prompt_eval_cached_count,
+    });
+    reply.closed = true;
+  };
+}

@@ -1,0 +1,76 @@
+import type {
+  Response,
+  ResponseOutputItem,
+  ResponseStreamEvent,
+} from "openai/resources/responses/responses";
+import { type Prose, type ReplyBuilder, usageFrom } from "../wire/reply.ts";
+import type { ItemMarks } from "./encode.ts";
+
+/** Deltas are only shown. What counts is each finished item, the one event that all servers fill in. */
+export function decoder(reply: ReplyBuilder): (event: ResponseStreamEvent) => void {
+  const streaming: Partial<Record<Prose["type"], Prose>> = {};
+  let declined = false;
+
+  const show = (type: Prose["type"], text: string): void => {
+    streaming[type] = reply.write(streaming[type] ?? reply.open({ type, text: "" }), text);
+  };
+  const finish = (type: Prose["type"], parts: readonly string[], opaque: Prose["opaque"]): void => {
+    const text = parts.join("\n\n");
+    const block = streaming[type] ?? reply.write(reply.open({ type, text: "" }), text);
+    Object.assign(block, { text: text || block.text, opaque });
+    streaming[type] = undefined;
+  };
+  const takeItem = (item: ResponseOutputItem): void => {
+    if (item.type === "message") {
+      declined ||= item.content.some(({ type }) => type === "refusal");
+      const parts = item.content.map((part) =>
+        part.type === "refusal" ? part.refusal : part.text,
+      );
+      finish("text", parts, { id: item.id, phase: item.phase ?? undefined } satisfies ItemMarks);
+    } else if (item.type === "reasoning") {
+      const { type, id, summary = [], content, encrypted_content } = item;
+      const parts = (summary.length > 0 ? summary : (content ?? [])).map(({ text }) => text);
+      const whole = { type, id, summary: summary.map((part) => ({ ...part })), encrypted_content };
+      finish("reasoning", parts, encrypted_content ? whole : undefined);
+    } else if (item.type === "function_call") {
+      const { id, call_id, name, arguments: json = "" } = item;
+      reply.open({ type: "tool_call", id: call_id, name, json, opaque: id ? { id } : undefined });
+    }
+  };
+
+  return (event) => {
+    switch (event.type) {
+      case "response.output_text.delta":
+      case "response.refusal.delta":
+        return show("text", event.delta);
+      case "response.reasoning_summary_part.added":
+        return event.summary_index > 0 ? show("reasoning", "\n\n") : undefined;
+      case "response.reasoning_summary_text.delta":
+      case "response.reasoning_text.delta":
+        return show("reasoning", event.delta);
+      case "response.output_item.done":
+        return takeItem(event.item);
+      case "response.completed":
+      case "response.incomplete":
+        return conclude(reply, event.response, declined);
+      case "response.failed":
+        reply.error = event.response.error ?? { message: "The response failed" };
+        return;
+      case "error":
+        reply.error = event;
+    }
+  };
+}
+
+function conclude(reply: ReplyBuilder, response: Response, declined: boolean): void {
+  const { usage, incomplete_details: details } = response;
+  if (declined || details?.reason === "content_filter") reply.stop = "refusal";
+  else reply.stop = response.status === "incomplete" ? "length" : "end";
+  reply.usage = usageFrom({
+    input_tokens: usage?.input_tokens,
+    output_tokens: usage?.output_tokens,
+    cache_read_tokens: usage?.input_tokens_details?.cached_tokens,
+    cache_write_tokens: usage?.input_tokens_details?.cache_write_tokens,
+  });
+  reply.closed = true;
+}

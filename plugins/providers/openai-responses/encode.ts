@@ -1,0 +1,82 @@
+import type {
+  ResponseCreateParamsStreaming,
+  ResponseInputImage,
+  ResponseInputItem,
+  ResponseInputText,
+  ResponseReasoningItem,
+} from "openai/resources/responses/responses";
+import type { InputBlock, ModelRequest, ReplyBlock } from "../../../core/index.ts";
+import {
+  type AssistantSide,
+  conversation,
+  dataUrl,
+  imagesOf,
+  joinText,
+  type UserSide,
+} from "../wire/conversation.ts";
+import { parametersOf } from "../wire/parameters.ts";
+
+/** The `opaque` of a text or a call. That of reasoning is its whole item. */
+export type ItemMarks = { id?: string; phase?: "commentary" | "final_answer" };
+
+/** These refuse to be asked for encrypted reasoning. */
+const NEVER_REASONS = /^(chat)?gpt-[34]|-chat/;
+
+export function encode(request: ModelRequest): ResponseCreateParamsStreaming {
+  const { model, system, tools, cache_key } = request;
+  const { effort, max_output_tokens, vendor } = parametersOf(model);
+  // Strict mode is the default here, and it would make every optional argument required.
+  const offered = tools.map((tool) => ({ type: "function" as const, ...tool, strict: false }));
+  return {
+    model: model.name,
+    stream: true,
+    store: false,
+    include: NEVER_REASONS.test(model.name) ? undefined : ["reasoning.encrypted_content"],
+    reasoning: effort && { effort },
+    max_output_tokens,
+    prompt_cache_key: vendor === "openai" ? cache_key : undefined,
+    tools: offered.length > 0 ? offered : undefined,
+    instructions: system || undefined,
+    input: conversation(request).flatMap((side) =>
+      side.role === "user" ? fromUser(side) : fromAssistant(side),
+    ),
+  };
+}
+
+function fromUser({ results, content }: UserSide): ResponseInputItem[] {
+  const outputs = results.map(
+    (result): ResponseInputItem => ({
+      type: "function_call_output",
+      call_id: result.call_id,
+      output: imagesOf(result.content)[0] ? result.content.map(toPart) : joinText(result.content),
+    }),
+  );
+  if (content.length === 0) return outputs;
+  return [...outputs, { type: "message", role: "user", content: content.map(toPart) }];
+}
+
+function toPart(block: InputBlock): ResponseInputText | ResponseInputImage {
+  if (block.type === "text") return { type: "input_text", text: block.text };
+  return { type: "input_image", image_url: dataUrl(block), detail: "auto" };
+}
+
+/** Reasoning is refused without the item after it, and an item's id without the reasoning before. */
+function fromAssistant({ content }: AssistantSide): ResponseInputItem[] {
+  const blocks = content.slice(0, content.findLastIndex(({ type }) => type !== "reasoning") + 1);
+  const reasoned = blocks.some(({ type }) => type === "reasoning");
+  return blocks.map((block) => toItem(block, reasoned));
+}
+
+function toItem(block: ReplyBlock, reasoned: boolean): ResponseInputItem {
+  if (block.type === "reasoning") return block.opaque as unknown as ResponseReasoningItem;
+  const { id: own, phase } = (block.opaque ?? {}) as ItemMarks;
+  const id = reasoned ? own : undefined;
+  if (block.type === "tool_call") {
+    const { name, id: call_id } = block;
+    return { type: "function_call", id, call_id, name, arguments: JSON.stringify(block.arguments) };
+  }
+  const message = { type: "message", role: "assistant", phase } as const;
+  if (id === undefined) return { ...message, content: block.text };
+  const text = { type: "output_text" as const, text: block.text, annotations: [] };
+  return { ...message, id, status: "completed", content: [text] };
+}
