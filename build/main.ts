@@ -2,6 +2,10 @@
 import { createHost } from "../core/index.ts";
 import { version } from "../package.json";
 import { runProgram } from "../plugins/cli/index.ts";
+import checkpoint from "../plugins/compaction/checkpoint/index.ts";
+import notes from "../plugins/compaction/notes/index.ts";
+import pressure from "../plugins/compaction/pressure/index.ts";
+import summary from "../plugins/compaction/summary/index.ts";
 import config from "../plugins/config/index.ts";
 import headless from "../plugins/headless/index.ts";
 import repl from "../plugins/headless/repl.ts";
@@ -34,6 +38,10 @@ const builtIns = [
   shell,
   // Context
   // Compaction
+  pressure,
+  notes,
+  checkpoint,
+  summary,
   // Search
   // Sessions
   repository,

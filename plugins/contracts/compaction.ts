@@ -1,4 +1,4 @@
-import type { Session } from "../../core/index.ts";
+import type { Awaitable, ContextItem, Edit, Model, Session } from "../../core/index.ts";
 
 export interface Gauge {
   /** The size of the next prompt. */
@@ -12,8 +12,58 @@ export interface Pressure {
   measure(session: Session): Gauge | undefined;
 }
 
+/**
+ * One way to relieve the context. Due tiers run from the lowest `at` up. A tier with a built-in's
+ * name replaces it.
+ *
+ * @example
+ * host.register("tier", {
+ *   name: "summary",
+ *   at: 0.85,
+ *   run({ older }) {
+ *     const message = userMessage("Earlier messages are out of view. Use recall.", "compaction");
+ *     return { changes: [{ remove: older.map(({ id }) => id), insert: [{ message }] }] };
+ *   },
+ * });
+ */
+export interface Tier {
+  /** Also the `reason` of its edits. */
+  name: string;
+  /** The share of the input budget from which it is due. */
+  at: number;
+  /**
+   * What it returns is recorded in one step, and refused unless `changes` is empty or shrinks the
+   * context. What it throws is shown to the user, and changes nothing.
+   */
+  run(pass: Pass): Awaitable<Pick<Edit, "changes" | "state"> | undefined>;
+}
+
+/** What a tier works from. Sizes are in bytes of UTF-8. */
+export interface Pass {
+  session: Session;
+  signal: AbortSignal;
+  /** With `overflow` the next request cannot be sent as it is, so the turn depends on this pass. */
+  cause: "pressure" | "overflow" | "command";
+  /** What the user asked `/compact` to attend to. */
+  focus?: string;
+  /**
+   * What may be replaced, never empty: whole call batches, in order, without the recent tail or
+   * the request that is still in hand.
+   */
+  older: readonly ContextItem[];
+  /** How large the messages may grow before the last tier is due. Aim well under it. */
+  room: number;
+  /** As measured from the provider's own counts. */
+  bytesPerToken: number;
+  /** The model that the user chose for compaction, if any. */
+  model?: Model;
+}
+
 declare module "../../core/host/events.ts" {
   interface Services {
     pressure: Pressure;
+  }
+  interface Registry {
+    tier: Tier;
   }
 }

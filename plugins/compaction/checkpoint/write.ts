@@ -1,0 +1,50 @@
+import { type Edit, type Host, seqOf } from "../../../core/index.ts";
+import type { Pass } from "../../contracts/index.ts";
+import { ask } from "../ask.ts";
+import { clip, latest } from "../fit.ts";
+import { isReplacement } from "../size.ts";
+import { bullets, type Checkpoint, checkpointIn, notesIn } from "../state.ts";
+import prompt from "./prompt.md" with { type: "text" };
+import { mergeSections, reflector } from "./sections.ts";
+
+/** The checkpoint's size: a share of the room, within bounds in bytes. */
+const SIZE = { share: 0.08, least: 1_000, most: 12_000 };
+/** Older notes leave the checkpoint, and `recall` still finds the calls that made them. */
+const MAX_CARRIED_NOTES = 400;
+/** When summaries follow each other faster than this, a second call for each is not worth it. */
+const LEAST_STEPS = 8;
+
+export async function writeCheckpoint(
+  host: Host,
+  pass: Pass,
+): Promise<Pick<Edit, "changes" | "state"> | undefined> {
+  const { state } = pass.session;
+  const previous = checkpointIn(state);
+  if (!isDue(pass, previous)) return undefined;
+  const notes = [...new Set([...(previous.notes ?? []), ...notesIn(state)])];
+  const bytes = Math.min(SIZE.most, Math.max(SIZE.least, pass.room * SIZE.share));
+  const instructions = [
+    prompt.trim(),
+    ...(previous.text ? [`<checkpoint>\n${clip(previous.text, bytes * 2)}\n</checkpoint>`] : []),
+    ...(notes.length > 0 ? [`<notes>\n${latest(bullets(notes), "\n", bytes)}\n</notes>`] : []),
+  ].join("\n\n");
+  const question = { purpose: "checkpoint" as const, items: state.context, instructions, bytes };
+  const text = mergeSections(previous.text ?? "", await ask(host, pass, question), bytes * 1.5);
+  const reflects = reflector(text);
+  const carried = notes.filter((note) => !reflects(note)).slice(-MAX_CARRIED_NOTES);
+  const checkpoint: Checkpoint = { ...previous, text, notes: carried, since: pass.older[0]?.id };
+  // In this order, so that a crash between the two lines cannot lose a note.
+  return { changes: [], state: { checkpoint, notes: null } };
+}
+
+/** A checkpoint leaves the context as it is, so there is at most one between two summaries. */
+function isDue({ cause, session }: Pass, { since }: Checkpoint): boolean {
+  const { context } = session.state;
+  if (cause === "overflow" || context.some(({ id }) => id === since)) return false;
+  const summary = context.findLast(isReplacement);
+  if (cause === "command" || !summary) return true;
+  const steps = context.filter(
+    ({ id, message }) => message.role === "assistant" && seqOf(id) > seqOf(summary.id),
+  );
+  return steps.length >= LEAST_STEPS;
+}

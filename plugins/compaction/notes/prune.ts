@@ -1,0 +1,34 @@
+// Old bulky tool results become one line each.
+import { type Edit, seqOf, type ToolResultMessage, textOf } from "../../../core/index.ts";
+import type { Pass } from "../../contracts/index.ts";
+import { subjectOf } from "../../render/calls.ts";
+import { count, oneLine } from "../../render/text.ts";
+import { type Exchange, exchangesIn, failed } from "../calls.ts";
+import { messageBytes, sum } from "../size.ts";
+
+const BULKY_BYTES = 600;
+/** Each pass breaks the provider's cache, so it waits until it frees this share of the room. */
+const LEAST_GAIN = 0.25;
+
+export function prune({ cause, older, room }: Pass): Pick<Edit, "changes"> | undefined {
+  // A summary follows at once, and it should see these results.
+  if (cause !== "pressure") return undefined;
+  const notes = exchangesIn(older)
+    .filter(({ result }) => messageBytes(result) >= BULKY_BYTES)
+    .map((exchange) => ({ ...exchange, message: noteFor(exchange) }))
+    .filter(({ result, message }) => messageBytes(message) < messageBytes(result) / 2);
+  const gain = sum(notes.map(({ result, message }) => messageBytes(result) - messageBytes(message)));
+  if (gain < room * LEAST_GAIN) return undefined;
+  return { changes: notes.map(({ id, message }) => ({ remove: [id], insert: [{ message }] })) };
+}
+
+function noteFor({ id, call, result }: Exchange): ToolResultMessage {
+  const lines = textOf(result).trimEnd().split("\n");
+  const images = result.content.filter(({ type }) => type === "image").length;
+  const size = images > 0 ? count(images, "image") : count(lines.length, "line");
+  const ending = failed(result) ? `, failed: ${oneLine(lines.slice(-2).join(" "), 100)}` : "";
+  const what = `${call.name} ${oneLine(subjectOf(call), 80)}`.trim();
+  const text = `[Out of view: ${what} (${size}${ending}). Recall around ${seqOf(id)} to see it.]`;
+  const { diff: _, ...details } = result.details ?? {};
+  return { ...result, content: [{ type: "text", text }], details: result.details && details };
+}

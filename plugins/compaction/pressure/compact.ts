@@ -1,0 +1,37 @@
+// `/compact [FOCUS]`.
+import { type Host, type Session, SkeinError } from "../../../core/index.ts";
+import type { CommandCall, Outcome } from "../../contracts/index.ts";
+import { count } from "../../render/text.ts";
+import { runPasses } from "./passes.ts";
+import type { Settings } from "./settings.ts";
+import { failureLines, gainLine } from "./wording.ts";
+
+const MAX_FOCUS_LENGTH = 2_000;
+
+export async function compact(
+  host: Host,
+  settings: Settings,
+  { session, signal, text: focus }: CommandCall & { session: Session },
+): Promise<Outcome> {
+  if (focus.length > MAX_FOCUS_LENGTH) {
+    const limit = count(MAX_FOCUS_LENGTH, "character");
+    throw new SkeinError("usage", `The focus is longer than ${limit}. Give a sentence or two.`);
+  }
+  if (!session.saved) {
+    return { text: "Nothing to gain: the context is empty.", data: { compacted: false } };
+  }
+  const report = await session.exclusive(async () => {
+    // Sizes must be those of the model and tools that the next turn will use.
+    await session.choose();
+    return runPasses(host, settings, { session, signal, cause: "command", focus });
+  });
+  const { before, after } = report;
+  const compacted = report.shrunk.length > 0;
+  const failures = failureLines(report);
+  if (!compacted && failures.length > 0) throw new SkeinError("failed", failures.join("\n"));
+  const size = `${count(before.messages, "message")} and ${count(before.tokens, "token")}`;
+  const outcome = compacted
+    ? gainLine(report)
+    : `Nothing to gain: of ${size}, too little is old enough to replace.`;
+  return { text: [...failures, outcome].join("\n"), data: { compacted, before, after } };
+}

@@ -1,0 +1,112 @@
+// `/context`: what fills the window, and where each tier starts.
+import { type ContextItem, type Host, modelName, type Session } from "../../../core/index.ts";
+import type { Look, Outcome } from "../../contracts/index.ts";
+import { paint, type Style } from "../../render/paint.ts";
+import { count, oneLine } from "../../render/text.ts";
+import { contextBytes, isReplacement, setupBytes, sum, textBytes } from "../size.ts";
+import { readGauge, startOf } from "./gauge.ts";
+import { type Settings, tiersOf } from "./settings.ts";
+
+const WIDEST_BAR = 72;
+
+/** Each has a glyph of its own, so that the bar reads without colour. */
+const PARTS = {
+  system: { label: "System prompt", glyph: "█", style: "blue" },
+  tools: { label: "Tools", glyph: "▓", style: "cyan" },
+  summary: { label: "Summary", glyph: "▚", style: "magenta" },
+  messages: { label: "Messages", glyph: "▒", style: "green" },
+  tool_results: { label: "Tool results", glyph: "░", style: "yellow" },
+  free: { label: "Free", glyph: "·", style: "grey" },
+} as const satisfies Record<string, { label: string; glyph: string; style: Style }>;
+
+type Part = keyof typeof PARTS;
+
+interface Breakdown {
+  model: string;
+  tokens: number;
+  budget: number;
+  window: number;
+  reported: boolean;
+  automatic: boolean;
+  parts: { name: Part; tokens: number }[];
+  tiers: { name: string; starts_at: number }[];
+}
+
+export async function context(host: Host, settings: Settings, session: Session): Promise<Outcome> {
+  if (!session.turn) await session.refresh();
+  const setup = await session.plan();
+  const model = setup.model ?? host.use("models").resolve();
+  const { state } = session;
+  const measured = state.setup?.model?.name === model.name ? state.measured : undefined;
+  const reading = readGauge({ ...state, measured }, setup, host.use("models").limits(model));
+  const { tokens, budget, window, reported } = reading;
+  const bytesOf = (part: Part): number =>
+    contextBytes(state.context.filter((item) => partOf(item) === part));
+  const bytes: [Part, number][] = [
+    ["system", textBytes(setup.system)],
+    ["tools", setupBytes(setup) - textBytes(setup.system)],
+    ["summary", bytesOf("summary")],
+    ["messages", bytesOf("messages")],
+    ["tool_results", bytesOf("tool_results")],
+  ];
+  const sizes = apportion(
+    bytes.map(([, size]) => size),
+    tokens,
+  );
+  const parts = bytes.map(([name], at) => ({ name, tokens: sizes[at] ?? 0 }));
+  const tiers = tiersOf(host, settings);
+  const last = tiers.at(-1)?.at ?? 1;
+  const data: Breakdown = {
+    ...{ model: modelName(model), tokens, budget, window, reported },
+    automatic: settings.auto !== false,
+    parts: [...parts, { name: "free", tokens: Math.max(0, budget - tokens) }],
+    tiers: tiers.map(({ name, at }) => ({ name, starts_at: startOf(reading, at, last) })),
+  };
+  return { data, view: (look) => draw(data, look) };
+}
+
+function partOf(item: ContextItem): Part {
+  if (isReplacement(item)) return "summary";
+  return item.message.role === "tool_result" ? "tool_results" : "messages";
+}
+
+/** Whole numbers in the proportions of `amounts` that add up to `total`. */
+function apportion(amounts: readonly number[], total: number): number[] {
+  const upTo = (end: number): number =>
+    Math.round((sum(amounts.slice(0, end)) / sum(amounts)) * total);
+  return amounts.map((_, at) => upTo(at + 1) - upTo(at));
+}
+
+function draw(data: Breakdown, look: Look): string {
+  const { tokens, budget, parts, tiers } = data;
+  const width = Math.max(10, Math.min(WIDEST_BAR, look.columns - 4));
+  const digits = (amount: number): string => count(amount, "").replace(/ .*/, "");
+  const percent = (amount: number): string => `${Math.round((amount / budget) * 100)}%`;
+  const row = (mark: string, label: string, amount: number): string =>
+    `${mark} ${oneLine(label, 22).padEnd(22)}${digits(amount).padStart(9)}${percent(amount).padStart(6)}`;
+  const swatch = (part: Part, cells: number): string =>
+    paint(look, PARTS[part].style, PARTS[part].glyph.repeat(cells));
+
+  const cells = apportion(
+    parts.map((part) => part.tokens),
+    width,
+  );
+  const ruler = Array.from({ length: width }, () => " ");
+  for (const [index, { starts_at }] of tiers.entries()) {
+    const cell = Math.floor((starts_at / Math.max(budget, tokens)) * width);
+    ruler[Math.min(width - 1, cell)] = String(index + 1);
+  }
+  const source = data.reported ? "From the provider's last count" : "Estimated";
+  return [
+    `${paint(look, "bold", oneLine(data.model))}: ${digits(tokens)} of ${count(budget, "token")} (${percent(tokens)})`,
+    parts.map(({ name }, at) => swatch(name, cells[at] ?? 0)).join(""),
+    ruler.join("").trimEnd(),
+    ...parts
+      .filter((part) => part.tokens > 0)
+      .map((part) => row(swatch(part.name, 1), PARTS[part.name].label, part.tokens)),
+    "",
+    ...tiers.map(({ name, starts_at }, at) => row(String(at + 1), `${name} from`, starts_at)),
+    ...(data.automatic ? [] : ["Automatic compaction is off: run /compact."]),
+    paint(look, "grey", `${source}. ${digits(data.window - budget)} more are kept for the reply.`),
+  ].join("\n");
+}

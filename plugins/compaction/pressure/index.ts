@@ -1,0 +1,65 @@
+// Watches how full the window is, and runs the tiers that are due.
+import { definePlugin, type Session } from "../../../core/index.ts";
+import { keptRate, RATE_KEY, type Reading, rateValue, readGauge } from "./gauge.ts";
+import { settingsSchema, tiersOf } from "./settings.ts";
+
+/** The rate is put on record once the context is this full, and again when it has moved so far. */
+const RATE_MATTERS_FROM = 0.25;
+const RATE_DRIFT = 0.15;
+
+export default definePlugin({
+  name: "pressure",
+  needs: ["config"],
+  setup(host) {
+    const settings = host.use("config").read("compaction", settingsSchema) ?? {};
+    const measure = ({ state }: Session): Reading | undefined =>
+      state.setup?.model &&
+      readGauge(state, state.setup, host.use("models").limits(state.setup.model));
+    const untimed = { timeoutMs: Infinity };
+
+    host.provide("pressure", { measure });
+    host.on(
+      "step.start",
+      async ({ session, signal }) => {
+        const reading = measure(session);
+        if (!reading) return;
+        await keepRate(session, reading);
+        const [first] = tiersOf(host, settings);
+        if (settings.auto === false || !first || reading.tokens < first.at * reading.budget) return;
+        await (await import("./automatic.ts")).relieve(host, settings, session, signal);
+      },
+      untimed,
+    );
+    host.transform(
+      "request.failed",
+      async (mended, { session, signal, error }) => {
+        if (mended || error.kind !== "overflow") return undefined;
+        return (await import("./automatic.ts")).recover(host, settings, session, signal, error);
+      },
+      untimed,
+    );
+    host.register("command", {
+      name: "compact",
+      shell: false,
+      summary: "Replace the older messages with a summary",
+      usage: "[FOCUS]",
+      needsSession: true,
+      run: async (call) => (await import("./compact.ts")).compact(host, settings, call),
+    });
+    host.register("command", {
+      name: "context",
+      shell: false,
+      summary: "Show what fills the model's window",
+      needsSession: true,
+      run: async ({ session }) => (await import("./context.ts")).context(host, settings, session),
+    });
+  },
+});
+
+/** Any edit voids the reported size, and the estimate that follows it must not start from a guess. */
+async function keepRate(session: Session, reading: Reading): Promise<void> {
+  const { setup } = session.state;
+  if (!setup || reading.tokens < RATE_MATTERS_FROM * reading.budget) return;
+  if (Math.abs(reading.bytesPerToken / keptRate(session.state, setup) - 1) < RATE_DRIFT) return;
+  await session.append({ type: "state", key: RATE_KEY, value: rateValue(setup, reading) });
+}

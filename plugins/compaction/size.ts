@@ -1,0 +1,58 @@
+// How much of a prompt things take up, in bytes of UTF-8. Bytes follow tokens across scripts more
+// closely than characters do, and one measured rate then turns them into tokens.
+import type { ContextItem, Message, Setup } from "../../core/index.ts";
+
+/** What providers put around each message and each call. */
+const FRAME_BYTES = 16;
+/** Providers scale an image down to about 1,500 tokens, whatever its file's size. */
+const IMAGE_BYTES = 6_000;
+
+/** The most of the room that the message which stands for the older range may take. */
+export const REPLACEMENT_SHARE = 0.3;
+
+/** Messages and setups are frozen, so each is weighed once. */
+const weighed = new WeakMap<Message | Setup, number>();
+
+export function textBytes(text: string): number {
+  return Buffer.byteLength(text);
+}
+
+export function messageBytes(message: Message): number {
+  return once(message, () => FRAME_BYTES + sum(message.content.map(blockBytes)));
+}
+
+export function contextBytes(items: readonly ContextItem[]): number {
+  return sum(items.map(({ message }) => messageBytes(message)));
+}
+
+/** The system prompt and the tools: the part of a request that no compaction can shrink. */
+export function setupBytes(setup: Setup): number {
+  return once(setup, () => textBytes(setup.system) + textBytes(JSON.stringify(setup.tools)));
+}
+
+/** Whether an earlier summary left this message. */
+export function isReplacement({ message }: ContextItem): boolean {
+  return message.role === "user" && message.source === "compaction";
+}
+
+export function sum(amounts: readonly number[]): number {
+  return amounts.reduce((total, amount) => total + amount, 0);
+}
+
+function blockBytes(block: Message["content"][number]): number {
+  switch (block.type) {
+    case "text":
+    case "reasoning":
+      return textBytes(block.text);
+    case "image":
+      return IMAGE_BYTES;
+    case "tool_call":
+      return FRAME_BYTES + textBytes(block.id + block.name + JSON.stringify(block.arguments));
+  }
+}
+
+function once(key: Message | Setup, weigh: () => number): number {
+  const bytes = weighed.get(key) ?? weigh();
+  weighed.set(key, bytes);
+  return bytes;
+}

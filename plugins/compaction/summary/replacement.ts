@@ -1,0 +1,73 @@
+// The text of the message that stands for the older range.
+import type { Task } from "../../contracts/index.ts";
+import { count } from "../../render/text.ts";
+import { clip, latest, share } from "../fit.ts";
+import { sum, textBytes } from "../size.ts";
+import { bullets } from "../state.ts";
+import type { Carried } from "./carried.ts";
+import opening from "./opening.md" with { type: "text" };
+import { chooseWords, quote } from "./words.ts";
+
+export interface Contents {
+  carried: Carried;
+  notes: readonly string[];
+  tasks: readonly Task[];
+  checkpoint?: string;
+  summary: string;
+}
+
+interface Part {
+  title: string;
+  /** Its claim on the space, when there is not enough for all. A part gets no more than it needs. */
+  weight: number;
+  /** The most of the space that it may take even when there is more. */
+  cap?: number;
+  within(limit: number): string;
+}
+
+/** Never larger than `limit`, provided that the opening fits. */
+export function replacement(contents: Contents, limit: number): string {
+  const parts = partsOf(contents)
+    .map((part) => ({ ...part, wants: textBytes(part.within(limit * (part.cap ?? Infinity))) }))
+    .filter(({ wants }) => wants > 0);
+  const heading = ({ title }: Part): string => `\n\n# ${title}\n`;
+  const frame = textBytes(opening.trim()) + sum(parts.map((part) => textBytes(heading(part))));
+  const sizes = share(limit - frame, parts);
+  const texts = parts.map((part, at) => {
+    const text = part.within(sizes[at] ?? 0);
+    return text === "" ? "" : heading(part) + text;
+  });
+  return opening.trim() + texts.join("");
+}
+
+function partsOf({ carried, notes, tasks, checkpoint = "", summary }: Contents): Part[] {
+  const list = (items: readonly string[], separator = "\n"): Part["within"] => {
+    return (limit) => latest(items, separator, limit);
+  };
+  const open = tasks
+    .filter(({ status }) => status === "open" || status === "in_progress")
+    .map(({ id, text, status }) => `${id}. ${text}${status === "open" ? "" : " (in progress)"}`);
+  const failures = carried.failed.map(({ seq, command, error }) => `[#${seq}] ${command} → ${error}`);
+  return [
+    { title: "What the user said", weight: 12, within: (limit) => words(carried, limit) },
+    { title: "My last checkpoint", weight: 5, within: (limit) => clip(checkpoint, limit) },
+    { title: "My summary", weight: 5, within: (limit) => clip(summary, limit) },
+    { title: "My notes", weight: 5, within: list(bullets(notes)) },
+    { title: "Open tasks", weight: 4, within: list(open) },
+    { title: "Files I changed", weight: 8, within: list(carried.changed) },
+    { title: "Files I read", weight: 1, cap: 0.08, within: list(carried.read) },
+    { title: "Commands that failed", weight: 3, within: list(failures) },
+    { title: "Exact identifiers", weight: 1, cap: 0.1, within: list(carried.identifiers, " ") },
+  ];
+}
+
+function words({ said, dropped }: Carried, limit: number): string {
+  const pointer = (left: number): string => `(${count(left, "more message")}: use recall)`;
+  const whole = said.map(quote).join("") + (dropped > 0 ? pointer(dropped) : "");
+  if (textBytes(whole.trimEnd()) <= limit) return whole.trimEnd();
+  const free = limit - textBytes(pointer(dropped + said.length));
+  if (free < 0) return "";
+  const chosen = chooseWords(said, free);
+  const left = dropped + said.length - chosen.length;
+  return (chosen.map(quote).join("") + (left > 0 ? pointer(left) : "")).trimEnd();
+}

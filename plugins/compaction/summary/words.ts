@@ -1,0 +1,77 @@
+// Choosing which of the user's own words stay in view, when they do not all fit.
+import { clip, GAP, share } from "../fit.ts";
+import { sum, textBytes } from "../size.ts";
+
+/** One message of the user's, and the entry that holds it. */
+export type Said = { seq: number; text: string };
+
+/** Up to this size a message is kept whole or not at all. */
+const SHORT_BYTES = 600;
+/** What a long message is cut to when there is no room even for all the short ones. */
+const GIST_BYTES = 250;
+
+/** Signs of a standing rule, strongest first. English only: other rules stay by position. */
+const RULES = [
+  /\b(always|never|from now on|going forward|rules?|under no circumstances)\b/i,
+  /\b(must|do not|don['’]?t|only|avoid|prefer|remember|important|make sure|should not)\b/i,
+];
+const SENTENCE_END = /(?<=[.!?。]\s|\n)/;
+
+export function quote({ seq, text }: Said): string {
+  return `[#${seq}] ${text}\n`;
+}
+
+/** In order, and within `limit` once quoted: the first request, standing rules and the latest. */
+export function chooseWords(all: readonly Said[], limit: number): Said[] {
+  const sizeOf = (said: Said): number => textBytes(quote(said));
+  const cutTo = (said: Said, size: number): Said => ({
+    seq: said.seq,
+    text: abridge(said.text, size - sizeOf({ ...said, text: "" })),
+  });
+  const claims = all.map((said, at) => ({ wants: sizeOf(said), weight: at === 0 ? 4 : 1 }));
+  const sizes = share(limit, claims);
+  if (sizes.every((size, at) => size >= SHORT_BYTES || size === claims[at]?.wants)) {
+    return all.map((said, at) => cutTo(said, sizes[at] ?? 0));
+  }
+
+  const [first, ...later] = all;
+  const newest = later
+    .toReversed()
+    .map((said) => (sizeOf(said) > SHORT_BYTES ? cutTo(said, GIST_BYTES) : said));
+  const chosen = new Set<Said>();
+  let used = 0;
+  const take = (candidates: readonly Said[], upTo: number): void => {
+    for (const said of candidates) {
+      if (chosen.has(said) || said.text === "" || used + sizeOf(said) > upTo) continue;
+      chosen.add(said);
+      used += sizeOf(said);
+    }
+  };
+  if (first) take([cutTo(first, Math.min(limit, Math.max(SHORT_BYTES, limit / 3)))], limit);
+  for (const rule of RULES) {
+    const rules = newest.filter(({ text }) => rule.test(text));
+    take(rules, used + (limit - used) / 2);
+  }
+  take(newest, limit);
+  return [...chosen].sort((a, b) => a.seq - b.seq);
+}
+
+/** A message within `limit`: its rules word for word, then as much of its start and end as fits. */
+export function abridge(text: string, limit: number): string {
+  if (textBytes(text) <= limit) return text;
+  const sentences = text.split(SENTENCE_END);
+  const kept = new Map<number, string>();
+  let free = limit * 0.6;
+  for (const rule of RULES) {
+    for (const [at, sentence] of sentences.entries()) {
+      const size = textBytes(sentence + GAP);
+      if (kept.has(at) || size > free || !rule.test(sentence)) continue;
+      kept.set(at, sentence.trim());
+      free -= size;
+    }
+  }
+  const rules = [...kept].sort(([a], [b]) => a - b).map(([, sentence]) => sentence);
+  const ends = clip(text, limit - sum(rules.map((rule) => textBytes(rule + GAP))));
+  const missing = rules.filter((rule) => !ends.includes(rule));
+  return ends.replace(GAP, () => [GAP, ...missing.map((rule) => rule + GAP)].join(""));
+}

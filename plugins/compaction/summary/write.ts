@@ -1,0 +1,73 @@
+import * as z from "zod/mini";
+import { type Edit, type Host, messageOf, userMessage } from "../../../core/index.ts";
+import type { Pass } from "../../contracts/index.ts";
+import { ask, isOverflow } from "../ask.ts";
+import { clip } from "../fit.ts";
+import { contextBytes, isReplacement, REPLACEMENT_SHARE } from "../size.ts";
+import { type Checkpoint, checkpointIn, notesIn } from "../state.ts";
+import { carry } from "./carried.ts";
+import prompt from "./prompt.md" with { type: "text" };
+import { replacement } from "./replacement.ts";
+
+/** The replacement's bounds in bytes. The least is under what any pass is given to replace. */
+const SIZE = { least: 1_400, most: 64_000 };
+/** The share of it that the model is asked to write. */
+const SUMMARY_SHARE = 0.25;
+
+const NO_SUMMARY = "(No model could summarise the latest messages: skein compacted them by itself.)";
+
+const tasksSchema = z.array(
+  z.object({
+    id: z.number(),
+    text: z.string(),
+    status: z.enum(["open", "in_progress", "done", "dropped"]),
+  }),
+);
+
+export async function writeSummary(host: Host, pass: Pass): Promise<Pick<Edit, "changes" | "state">> {
+  const { older, session } = pass;
+  const { state } = session;
+  const previous = checkpointIn(state);
+  const limit = sizeFor(pass);
+  const summary = clip(await summarise(host, pass, previous, limit * SUMMARY_SHARE), limit);
+  const carried = carry(previous.carried, older, state.setup?.workspace ?? "");
+  const notes = [...new Set([...(previous.notes ?? []), ...notesIn(state)])];
+  const tasks = tasksSchema.safeParse(state.values.tasks).data ?? [];
+  const text = replacement({ carried, notes, tasks, checkpoint: previous.text, summary }, limit);
+
+  // The request in hand moves behind the replacement, so that it is the last thing the user said.
+  const leaving = new Set(older);
+  const range = state.context.slice(0, state.context.findLastIndex((item) => leaving.has(item)) + 1);
+  const inHand = range.filter((item) => !leaving.has(item));
+  const insert = [{ message: userMessage(text, "compaction") }, ...inHand];
+  const checkpoint: Checkpoint = { ...previous, summary, carried };
+  return { changes: [{ remove: range.map(({ id }) => id), insert }], state: { checkpoint } };
+}
+
+/** Well under the room, and at most half of what is new on top of what was carried already. */
+function sizeFor({ older, room }: Pass): number {
+  const carried = contextBytes(older.filter(isReplacement));
+  const shrunk = carried + (contextBytes(older) - carried) / 2;
+  return Math.max(SIZE.least, Math.min(SIZE.most, room * REPLACEMENT_SHARE, shrunk));
+}
+
+/** A failure leaves the old context, unless the session could not go on with it. */
+async function summarise(
+  host: Host,
+  pass: Pass,
+  { text, summary = "" }: Checkpoint,
+  bytes: number,
+): Promise<string> {
+  const { session, signal, cause, older } = pass;
+  const checkpoint = text ? `\n<checkpoint>\n${clip(text, bytes * 2)}\n</checkpoint>` : "";
+  const instructions = prompt + checkpoint;
+  try {
+    return await ask(host, pass, { purpose: "summary", items: older, instructions, bytes });
+  } catch (error) {
+    if (signal.aborted || (cause !== "overflow" && !isOverflow(error))) throw error;
+    const why = host.secrets.mask(messageOf(error));
+    const notice = `The summary failed, so the context is compacted without a model: ${why}`;
+    host.emit("notice", { session, level: "warning", text: notice });
+    return `${summary.replace(NO_SUMMARY, "").trim()}\n${NO_SUMMARY}`.trim();
+  }
+}
