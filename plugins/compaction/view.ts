@@ -10,7 +10,9 @@ export function keepView(host: Host, key: string, render: (state: State) => stri
     local && sets(entry, key) ? write(session) : undefined,
   );
   // Brings back a view that was deleted or changed by hand, and gives a fork or an import its own.
-  host.on("turn.start", ({ session }) => (key in session.state.values ? write(session) : undefined));
+  host.on("turn.start", ({ session }) =>
+    key in session.state.values ? write(session) : undefined,
+  );
 }
 
 function sets(entry: Entry, key: string): boolean {

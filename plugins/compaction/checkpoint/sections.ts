@@ -19,7 +19,9 @@ export function mergeSections(previous: string, answer: string, limit: number): 
     limit,
     bodies.map((body) => ({ wants: textBytes(body), weight: 1 })),
   );
-  return TITLES.map((title, at) => `## ${title}\n${clip(bodies[at] ?? "", sizes[at] ?? 0)}`).join("\n\n");
+  return TITLES.map((title, at) => `## ${title}\n${clip(bodies[at] ?? "", sizes[at] ?? 0)}`).join(
+    "\n\n",
+  );
 }
 
 /**
@@ -44,7 +46,9 @@ function sectionsOf(text: string): Map<string, string> {
   let lines: string[] = [];
   for (const line of text.split(/\r?\n/)) {
     const [heading = "", name] = HEADING.exec(line.trimEnd()) ?? [];
-    const title = TITLES.find((known) => known.toLowerCase() === name?.toLowerCase().replace("&", "and"));
+    const title = TITLES.find(
+      (known) => known.toLowerCase() === name?.toLowerCase().replace("&", "and"),
+    );
     if (title) {
       lines = sections.get(title) ?? [];
       sections.set(title, lines);

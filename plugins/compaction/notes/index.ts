@@ -41,9 +41,15 @@ export default definePlugin({
 function withNote(notes: readonly string[], note: string): readonly string[] {
   if (note === "") throw new SkeinError("usage", "The note is empty.");
   if (note.length > MAX_NOTE_LENGTH) {
-    throw new SkeinError("usage", `A note holds ${MAX_NOTE_LENGTH} characters. Write a shorter one.`);
+    throw new SkeinError(
+      "usage",
+      `A note holds ${MAX_NOTE_LENGTH} characters. Write a shorter one.`,
+    );
   }
   if (notes.includes(note)) return notes;
   if (notes.length < MAX_NOTES) return [...notes, note];
-  throw new SkeinError("failed", `The scratchpad holds ${MAX_NOTES} notes until the next checkpoint.`);
+  throw new SkeinError(
+    "failed",
+    `The scratchpad holds ${MAX_NOTES} notes until the next checkpoint.`,
+  );
 }

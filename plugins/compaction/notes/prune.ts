@@ -17,7 +17,9 @@ export function prune({ cause, older, room }: Pass): Pick<Edit, "changes"> | und
     .filter(({ result }) => messageBytes(result) >= BULKY_BYTES)
     .map((exchange) => ({ ...exchange, message: noteFor(exchange) }))
     .filter(({ result, message }) => messageBytes(message) < messageBytes(result) / 2);
-  const gain = sum(notes.map(({ result, message }) => messageBytes(result) - messageBytes(message)));
+  const gain = sum(
+    notes.map(({ result, message }) => messageBytes(result) - messageBytes(message)),
+  );
   if (gain < room * LEAST_GAIN) return undefined;
   return { changes: notes.map(({ id, message }) => ({ remove: [id], insert: [{ message }] })) };
 }

@@ -59,7 +59,12 @@ export async function recover(
   const job = { session, signal, cause: "overflow" as const, refused: hints.tokens, squeeze };
   const report = await runPasses(host, settings, job);
   tell(host, session, report);
-  warnIfCramped(host, settings, session, hints.tokens && !report.shrunk[0] ? hints.tokens : undefined);
+  warnIfCramped(
+    host,
+    settings,
+    session,
+    hints.tokens && !report.shrunk[0] ? hints.tokens : undefined,
+  );
   return report.shrunk.length > 0;
 }
 

@@ -109,7 +109,9 @@ export async function runPasses(host: Host, settings: Settings, job: Job): Promi
     const { context, setup } = session.state;
     if (edit.changes.length === 0) {
       const values = Object.entries(edit.state ?? {});
-      await session.append(values.map(([key, value]): PluginDraft => ({ type: "state", key, value })));
+      await session.append(
+        values.map(([key, value]): PluginDraft => ({ type: "state", key, value })),
+      );
       return;
     }
     if (contextBytes(applyEdit(context, edit, 0)) >= contextBytes(context)) {

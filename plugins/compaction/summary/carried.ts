@@ -24,7 +24,14 @@ const schema = z.object({
 /** Every list is oldest first. */
 export type Carried = z.infer<typeof schema>;
 
-const NOTHING: Carried = { said: [], dropped: 0, changed: [], read: [], failed: [], identifiers: [] };
+const NOTHING: Carried = {
+  said: [],
+  dropped: 0,
+  changed: [],
+  read: [],
+  failed: [],
+  identifiers: [],
+};
 
 /** What was carried so far, brought up to date with the messages that now leave the context. */
 export function carry(
@@ -89,7 +96,10 @@ function pathOf({ call, result }: Pick<Exchange, "call" | "result">): string[] {
 }
 
 /** A command that later succeeded is no longer a failure. */
-function stillFailing(before: Carried["failed"], exchanges: readonly Exchange[]): Carried["failed"] {
+function stillFailing(
+  before: Carried["failed"],
+  exchanges: readonly Exchange[],
+): Carried["failed"] {
   const failures = new Map(before.map((failure) => [failure.command, failure]));
   for (const { caller, call, result } of exchanges) {
     const typed = call.arguments.command;

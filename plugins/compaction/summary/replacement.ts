@@ -47,7 +47,9 @@ function partsOf({ carried, notes, tasks, checkpoint = "", summary }: Contents):
   const open = tasks
     .filter(({ status }) => status === "open" || status === "in_progress")
     .map(({ id, text, status }) => `${id}. ${text}${status === "open" ? "" : " (in progress)"}`);
-  const failures = carried.failed.map(({ seq, command, error }) => `[#${seq}] ${command} → ${error}`);
+  const failures = carried.failed.map(
+    ({ seq, command, error }) => `[#${seq}] ${command} → ${error}`,
+  );
   return [
     { title: "What the user said", weight: 12, within: (limit) => words(carried, limit) },
     { title: "My last checkpoint", weight: 5, within: (limit) => clip(checkpoint, limit) },

@@ -14,7 +14,8 @@ const SIZE = { least: 1_400, most: 64_000 };
 /** The share of it that the model is asked to write. */
 const SUMMARY_SHARE = 0.25;
 
-const NO_SUMMARY = "(No model could summarise the latest messages: skein compacted them by itself.)";
+const NO_SUMMARY =
+  "(No model could summarise the latest messages: skein compacted them by itself.)";
 
 const tasksSchema = z.array(
   z.object({
@@ -24,7 +25,10 @@ const tasksSchema = z.array(
   }),
 );
 
-export async function writeSummary(host: Host, pass: Pass): Promise<Pick<Edit, "changes" | "state">> {
+export async function writeSummary(
+  host: Host,
+  pass: Pass,
+): Promise<Pick<Edit, "changes" | "state">> {
   const { older, session } = pass;
   const { state } = session;
   const previous = checkpointIn(state);
@@ -37,7 +41,10 @@ export async function writeSummary(host: Host, pass: Pass): Promise<Pick<Edit, "
 
   // The request in hand moves behind the replacement, so that it is the last thing the user said.
   const leaving = new Set(older);
-  const range = state.context.slice(0, state.context.findLastIndex((item) => leaving.has(item)) + 1);
+  const range = state.context.slice(
+    0,
+    state.context.findLastIndex((item) => leaving.has(item)) + 1,
+  );
   const inHand = range.filter((item) => !leaving.has(item));
   const insert = [{ message: userMessage(text, "compaction") }, ...inHand];
   const checkpoint: Checkpoint = { ...previous, summary, carried };
