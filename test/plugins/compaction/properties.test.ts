@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { type Reply, textOf } from "../../../core/index.ts";
 import { clip, latest, share } from "../../../plugins/compaction/fit.ts";
 import { contextBytes, sum } from "../../../plugins/compaction/size.ts";

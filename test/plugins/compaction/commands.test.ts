@@ -1,0 +1,105 @@
+// Compaction as a user meets it: the executable, over HTTP.
+import { expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type FakeReply, type FakeRequest, fakeModel } from "../../support/fake-model.ts";
+import { until, type World, world } from "../../support/world.ts";
+import { filler } from "./bed.ts";
+
+const S = ["--session-id", "s"];
+
+/** Notes what it is told to, and otherwise answers at length. */
+function talker({ purpose, messages }: FakeRequest): FakeReply {
+  if (purpose !== "turn") return `Text of the ${purpose}.`;
+  const [, content] = /^note (.*)/.exec(messages.at(-1)?.text ?? "") ?? [];
+  return content ? { calls: [{ name: "note", arguments: { content } }] } : filler(4_000);
+}
+
+const converse = (w: World, ...lines: string[]) =>
+  w.run([...S, "--headless"], { stdin: `${lines.join("\n")}\n` });
+const view = (w: World, name: string, id = "s") => {
+  const path = join(w.home, "sessions", id, name);
+  return existsSync(path) ? w.read(path) : undefined;
+};
+
+test("/compact reports both sizes, a resume replays the compacted shape, and all of it rebuilds", async () => {
+  using model = fakeModel(talker);
+  using w = world({ model, files: { "AGENTS.md": "Indent with three spaces." } });
+  await converse(w, "Never use sudo.", "two", "three");
+  const { stdout } = await w.run([...S, "-p", "/compact the build"]);
+  expect(stdout).toMatch(/^Compacted \(summary\) from 6 messages and [\d,]+ tokens to 2 messages and about/);
+  expect(model.requests.at(-1)?.raw).toContain("above all to this: the build");
+  expect((await w.run([...S, "-p", "/compact"])).stdout).toStartWith("Nothing to gain");
+
+  await w.run([...S, "-p", "four"]);
+  const { raw = "", messages = [] } = model.requests.at(-1) ?? {};
+  expect(messages.map(({ role }) => role)).toEqual(["system", "user", "assistant", "user"]);
+  expect(raw).toMatch(/three spaces[\s\S]*Never use sudo\.[\s\S]*Text of the checkpoint[\s\S]*Text of the summary/);
+  const purposes = model.requests.map(({ purpose }) => purpose);
+  expect(purposes.join()).toBe("turn,turn,turn,checkpoint,summary,turn");
+  const rebuilt = await w.run(["session", "requests", "s"]);
+  expect(rebuilt.stdout).toBe(model.requests.map(({ raw }) => `${raw}\n`).join(""));
+});
+
+test("/compact in a new session asks no model and leaves nothing behind", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  expect((await w.run(["-p", "/compact"])).stdout).toStartWith("Nothing to gain");
+  expect([model.requests, w.sessions()]).toEqual([[], []]);
+});
+
+test("/context shows what fills the window and where each tier starts", async () => {
+  using model = fakeModel([{ text: "Hi.", usage: { input: 3_990, output: 10 } }]);
+  using w = world({ model, provider: "context_window = 12000\nmax_output_tokens = 2000" });
+  expect((await w.run(["-p", "/context"])).stdout).toContain("Estimated.");
+  await w.run([...S, "-p", "hi"]);
+  const { stdout } = await w.run([...S, "-p", "/context"]);
+  expect(stdout).toMatch(/^fake\/tiny: 4,000 of 10,000 tokens \(40%\)\n█+▓+▒*·+\n +1 +2 +3\n/);
+  expect(stdout).toMatch(/1 notes from +5,000 +50%\n2 checkpoint from +7,000 +70%\n3 summary from +8,500/);
+});
+
+test("an overflow is compacted and retried, and teaches the real window", async () => {
+  using model = fakeModel(talker, { window: 12_000 });
+  using w = world({ model });
+  const { code, stderr } = await converse(w, ...Array.from({ length: 30 }, (_, at) => `ask ${at}`));
+  expect(code).toBe(0);
+  expect(stderr).toContain("Compacted (summary)");
+  expect(model.requests.filter(({ refused }) => refused)).toHaveLength(1);
+  expect(model.requests.at(-1)?.raw).toContain("ask 29");
+});
+
+test.each(["SIGKILL", "SIGINT"] as const)("%s in mid-summary leaves the old context", async (signal) => {
+  using model = fakeModel((request) =>
+    request.purpose === "summary" ? { text: "Half", stall: true } : talker(request),
+  );
+  using w = world({ model });
+  await converse(w, "one", "two", "three");
+  const { child, done } = w.spawn([...S, "-p", "/compact"]);
+  await until(() => model.requests.at(-1)?.purpose === "summary");
+  child.kill(signal);
+  await done;
+  await w.run([...S, "-p", "four"]);
+  expect(model.requests.at(-1)?.messages).toHaveLength(8);
+  expect((await w.run(["session", "verify", "s"])).code).toBe(0);
+});
+
+test("the views follow a fork and a clear", async () => {
+  using model = fakeModel(talker);
+  using w = world({ model });
+  await converse(w, "note first", "two", "three", "/compact", "note second");
+  const views = (id = "s") => [view(w, "notes.md", id), view(w, "checkpoint.md", id)];
+  const expected = ["- second\n", expect.stringMatching(/^## Goal[\s\S]*- first\n$/)];
+  expect(views()).toEqual(expected);
+  const { session_id } = await w.json(["session", "fork", "s"]);
+  await w.run(["-r", session_id, "-p", "go on"]);
+  expect(views(session_id)).toEqual(expected);
+  await converse(w, "/clear");
+  expect(views()).toEqual([undefined, undefined]);
+});
+
+test("a threshold given as a percentage is refused, with an example", async () => {
+  using w = world({ config: "[compaction]\nsummary = 85\n" });
+  const { code, stderr } = await w.run(["-p", "hi"]);
+  expect(code).toBe(2);
+  expect(stderr).toContain("compaction.summary: expected a share of the window from 0.01 to 1");
+});
