@@ -7,6 +7,7 @@ import {
   ProviderError,
   SkeinError,
   textOf,
+  type UserMessage,
   userMessage,
 } from "../../core/index.ts";
 import type { Pass } from "../contracts/index.ts";
@@ -28,7 +29,9 @@ export interface Question {
   purpose: "checkpoint" | "summary";
   /** The messages to write about. */
   items: readonly ContextItem[];
-  /** What to write. It follows the messages. */
+  /** What was written before. It follows the messages, and is cut where that saves a request. */
+  earlier: string;
+  /** What to write. It comes last. */
   instructions: string;
   /** How much of the answer can be kept. */
   bytes: number;
@@ -48,6 +51,11 @@ export async function ask(host: Host, pass: Pass, given: Question): Promise<stri
   return (await askInPlace(host, pass, question)) ?? askInPieces(host, pass, question);
 }
 
+/** Sets a text apart in a prompt. An empty one is left out. */
+export function tagged(tag: string, text: string): string {
+  return text && `<${tag}>\n${text}\n</${tag}>\n`;
+}
+
 export function isOverflow(error: unknown): boolean {
   return error instanceof ProviderError && error.kind === "overflow";
 }
@@ -55,14 +63,15 @@ export function isOverflow(error: unknown): boolean {
 /** Adds the question to the session's own request, whose start the provider has cached. */
 async function askInPlace(host: Host, pass: Pass, question: Question): Promise<string | undefined> {
   const { session, signal } = pass;
-  const { purpose, items, instructions } = question;
+  const { purpose, items, earlier, instructions } = question;
   const { setup, context: all } = session.state;
   if (!setup || pass.model || pass.cause === "overflow") return undefined;
   const context = all.findIndex(({ id }) => id === items.at(-1)?.id) + 1;
   const size = setupBytes(setup) + contextBytes(all.slice(0, context)) + textBytes(instructions);
-  if (size > inputBytes(host, pass)) return undefined;
+  const free = inputBytes(host, pass) - size;
+  if (free < 0) return undefined;
   try {
-    const append = [userMessage(instructions, "compaction")];
+    const append = [paragraphs(clip(earlier, free), instructions)];
     const reply = await session.complete({ purpose, signal, context, append });
     // The tools are part of the cached start, so they are on offer and a model may reach for one.
     return callsOf(reply).length > 0 ? undefined : wholeText(reply);
@@ -75,8 +84,8 @@ async function askInPlace(host: Host, pass: Pass, question: Question): Promise<s
 /** Sends a transcript with no tools, piece by piece, each with the draft so far. */
 async function askInPieces(host: Host, pass: Pass, question: Question): Promise<string> {
   const { session, signal, model } = pass;
-  const { purpose, instructions, bytes } = question;
-  const overhead = textBytes(system + instructions) + bytes;
+  const { purpose, earlier, instructions, bytes } = question;
+  const overhead = textBytes(system + earlier + instructions) + bytes;
   let passages = transcribe(question.items);
   // After an overflow the configured window is in doubt, but the room allows for that.
   let limit = pass.cause === "overflow" ? pass.room : Infinity;
@@ -85,14 +94,10 @@ async function askInPieces(host: Host, pass: Pass, question: Question): Promise<
     limit = Math.max(SMALLEST_PIECE, Math.min(limit, inputBytes(host, pass) * FILL - overhead));
     const [piece = [], ...others] = intoPieces(passages, limit);
     const transcript = piece.join("\n\n");
-    const text = [
-      ...(draft ? [`<draft>\n${clip(draft, bytes)}\n</draft>`] : []),
-      `<transcript>\n${transcript}\n</transcript>`,
-      instructions,
-    ].join("\n\n");
+    const parts = [tagged("draft", clip(draft, bytes)), tagged("transcript", transcript)];
     try {
       const alone = { system, tools: false as const, context: 0 };
-      const append = [userMessage(text, "compaction")];
+      const append = [paragraphs(...parts, earlier, instructions)];
       draft = wholeText(await session.complete({ purpose, signal, model, ...alone, append }));
       asked += 1;
       passages = others.slice(Math.max(0, others.length - (MAX_PIECES - asked))).flat();
@@ -109,6 +114,10 @@ function inputBytes(host: Host, pass: Pass): number {
   const models = host.use("models");
   const model = pass.model ?? pass.session.state.setup?.model ?? models.resolve();
   return models.limits(model).input * pass.bytesPerToken;
+}
+
+function paragraphs(...texts: string[]): UserMessage {
+  return userMessage(texts.filter(Boolean).join("\n"), "compaction");
 }
 
 function wholeText(reply: AssistantMessage): string {

@@ -1,6 +1,6 @@
 // How much of a prompt things take up, in bytes of UTF-8. Bytes follow tokens across scripts more
 // closely than characters do, and one measured rate then turns them into tokens.
-import type { ContextItem, Message, Setup } from "../../core/index.ts";
+import { type ContextItem, type Message, type Setup, seqOf } from "../../core/index.ts";
 
 /** What providers put around each message and each call. */
 const FRAME_BYTES = 16;
@@ -33,6 +33,14 @@ export function setupBytes(setup: Setup): number {
 /** Whether an earlier summary left this message. */
 export function isReplacement({ message }: ContextItem): boolean {
   return message.role === "user" && message.source === "compaction";
+}
+
+/** How many replies the model has given since the last summary, if there was one. */
+export function stepsSinceSummary(context: readonly ContextItem[]): number {
+  const summary = context.findLast(isReplacement);
+  if (!summary) return Infinity;
+  const since = context.filter(({ id }) => seqOf(id) > seqOf(summary.id));
+  return since.filter(({ message }) => message.role === "assistant").length;
 }
 
 export function sum(amounts: readonly number[]): number {

@@ -1,10 +1,10 @@
-import { type Edit, type Host, seqOf } from "../../../core/index.ts";
+import type { Edit, Host } from "../../../core/index.ts";
 import type { Pass } from "../../contracts/index.ts";
-import { ask } from "../ask.ts";
+import { ask, tagged } from "../ask.ts";
 import { clip, latest } from "../fit.ts";
-import { isReplacement } from "../size.ts";
+import { stepsSinceSummary } from "../size.ts";
 import { bullets, type Checkpoint, checkpointIn, notesIn } from "../state.ts";
-import prompt from "./prompt.md" with { type: "text" };
+import instructions from "./prompt.md" with { type: "text" };
 import { mergeSections, reflector } from "./sections.ts";
 
 /** The checkpoint's size: a share of the room, within bounds in bytes. */
@@ -23,13 +23,16 @@ export async function writeCheckpoint(
   if (!isDue(pass, previous)) return undefined;
   const notes = [...new Set([...(previous.notes ?? []), ...notesIn(state)])];
   const bytes = Math.min(SIZE.most, Math.max(SIZE.least, pass.room * SIZE.share));
-  const instructions = [
-    prompt.trim(),
-    ...(previous.text ? [`<checkpoint>\n${clip(previous.text, bytes * 2)}\n</checkpoint>`] : []),
-    ...(notes.length > 0 ? [`<notes>\n${latest(bullets(notes), "\n", bytes)}\n</notes>`] : []),
-  ].join("\n\n");
-  const question = { purpose: "checkpoint" as const, items: state.context, instructions, bytes };
-  const text = mergeSections(previous.text ?? "", await ask(host, pass, question), bytes * 1.5);
+  const answer = await ask(host, pass, {
+    purpose: "checkpoint",
+    items: state.context,
+    earlier:
+      tagged("checkpoint", clip(previous.text ?? "", bytes * 2)) +
+      tagged("notes", latest(bullets(notes), "\n", bytes)),
+    instructions,
+    bytes,
+  });
+  const text = mergeSections(previous.text ?? "", answer, bytes * 1.5);
   const reflects = reflector(text);
   const carried = notes.filter((note) => !reflects(note)).slice(-MAX_CARRIED_NOTES);
   const checkpoint: Checkpoint = { ...previous, text, notes: carried, since: pass.older[0]?.id };
@@ -41,10 +44,5 @@ export async function writeCheckpoint(
 function isDue({ cause, session }: Pass, { since }: Checkpoint): boolean {
   const { context } = session.state;
   if (cause === "overflow" || context.some(({ id }) => id === since)) return false;
-  const summary = context.findLast(isReplacement);
-  if (cause === "command" || !summary) return true;
-  const steps = context.filter(
-    ({ id, message }) => message.role === "assistant" && seqOf(id) > seqOf(summary.id),
-  );
-  return steps.length >= LEAST_STEPS;
+  return cause === "command" || stepsSinceSummary(context) >= LEAST_STEPS;
 }

@@ -11,7 +11,7 @@ import {
   SkeinError,
 } from "../../../core/index.ts";
 import type { Pass, Tier } from "../../contracts/index.ts";
-import { contextBytes, isReplacement, REPLACEMENT_SHARE } from "../size.ts";
+import { contextBytes, isReplacement, REPLACEMENT_SHARE, stepsSinceSummary } from "../size.ts";
 import { olderRange } from "./cut.ts";
 import { RATE_KEY, type Reading, rateValue, readGauge, startOf } from "./gauge.ts";
 import { type Settings, tiersOf } from "./settings.ts";
@@ -21,6 +21,9 @@ import { shorten } from "./shorten.ts";
 const TAIL = { share: 0.2, tokens: 20_000 };
 /** The least that is worth a pass: in bytes, and while nothing forces one, as a share of the room. */
 const WORTHWHILE = { bytes: 1_600, share: 0.25 };
+
+/** After a summary, only need brings on another pass within so many steps. */
+const QUIET_STEPS = 5;
 
 export interface Job extends Pick<Pass, "session" | "signal" | "cause" | "focus"> {
   /** The prompt size that an overflow error named. */
@@ -81,11 +84,12 @@ export async function runPasses(host: Host, settings: Settings, job: Job): Promi
 
   function worthReplacing(): ContextItem[] {
     const { context } = session.state;
+    const forced = cause !== "pressure" || report.after.tokens > budget;
+    if (!forced && stepsSinceSummary(context) < QUIET_STEPS) return [];
     const whole = cause === "command" ? Math.min(room, contextBytes(context)) : room;
     const tail = Math.min(whole * TAIL.share, TAIL.tokens * bytesPerToken);
     const older = olderRange(context, { tail, room });
     const carried = Math.min(contextBytes(older.filter(isReplacement)), room * REPLACEMENT_SHARE);
-    const forced = cause !== "pressure" || report.after.tokens > budget;
     const least = Math.max(WORTHWHILE.bytes, forced ? 0 : room * WORTHWHILE.share);
     return contextBytes(older) - carried >= least ? older : [];
   }

@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
 import { type Edit, type Host, messageOf, userMessage } from "../../../core/index.ts";
 import type { Pass } from "../../contracts/index.ts";
-import { ask, isOverflow } from "../ask.ts";
+import { ask, isOverflow, tagged } from "../ask.ts";
 import { clip } from "../fit.ts";
 import { contextBytes, isReplacement, REPLACEMENT_SHARE } from "../size.ts";
 import { type Checkpoint, checkpointIn, notesIn } from "../state.ts";
 import { carry } from "./carried.ts";
-import prompt from "./prompt.md" with { type: "text" };
+import instructions from "./prompt.md" with { type: "text" };
 import { replacement } from "./replacement.ts";
 
 /** The replacement's bounds in bytes. The least is under what any pass is given to replace. */
@@ -62,14 +62,19 @@ function sizeFor({ older, room }: Pass): number {
 async function summarise(
   host: Host,
   pass: Pass,
-  { text, summary = "" }: Checkpoint,
+  { text = "", summary = "" }: Checkpoint,
   bytes: number,
 ): Promise<string> {
   const { session, signal, cause, older } = pass;
-  const checkpoint = text ? `\n<checkpoint>\n${clip(text, bytes * 2)}\n</checkpoint>` : "";
-  const instructions = prompt + checkpoint;
+  const earlier = tagged("checkpoint", clip(text, bytes * 2));
   try {
-    return await ask(host, pass, { purpose: "summary", items: older, instructions, bytes });
+    return await ask(host, pass, {
+      purpose: "summary",
+      items: older,
+      earlier,
+      instructions,
+      bytes,
+    });
   } catch (error) {
     if (signal.aborted || (cause !== "overflow" && !isOverflow(error))) throw error;
     const why = host.secrets.mask(messageOf(error));

@@ -142,7 +142,8 @@ export type Bed = Awaited<ReturnType<typeof bed>>;
 
 /** Some finished turns, far from any threshold of the default window. */
 export async function chat(b: Bed, turns = 3) {
-  for (let at = 0; at < turns; at++) await b.turn(`Question ${b.session.seq}`, [say(filler(3_000))]);
+  for (let at = 0; at < turns; at++)
+    await b.turn(`Question ${b.session.seq}`, [say(filler(3_000))]);
 }
 
 export const times = <T>(count: number, make: (at: number) => T) =>

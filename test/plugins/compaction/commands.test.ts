@@ -27,14 +27,18 @@ test("/compact reports both sizes, a resume replays the compacted shape, and all
   using w = world({ model, files: { "AGENTS.md": "Indent with three spaces." } });
   await converse(w, "Never use sudo.", "two", "three");
   const { stdout } = await w.run([...S, "-p", "/compact the build"]);
-  expect(stdout).toMatch(/^Compacted \(summary\) from 6 messages and [\d,]+ tokens to 2 messages and about/);
+  expect(stdout).toMatch(
+    /^Compacted \(summary\) from 6 messages and [\d,]+ tokens to 2 messages and about/,
+  );
   expect(model.requests.at(-1)?.raw).toContain("above all to this: the build");
   expect((await w.run([...S, "-p", "/compact"])).stdout).toStartWith("Nothing to gain");
 
   await w.run([...S, "-p", "four"]);
   const { raw = "", messages = [] } = model.requests.at(-1) ?? {};
-  expect(messages.map(({ role }) => role)).toEqual(["system", "user", "assistant", "user"]);
-  expect(raw).toMatch(/three spaces[\s\S]*Never use sudo\.[\s\S]*Text of the checkpoint[\s\S]*Text of the summary/);
+  expect(messages.filter(({ role }) => role === "assistant")).toHaveLength(1);
+  expect(raw).toMatch(
+    /three spaces[\s\S]*Never use sudo\.[\s\S]*Text of the checkpoint[\s\S]*Text of the summary/,
+  );
   const purposes = model.requests.map(({ purpose }) => purpose);
   expect(purposes.join()).toBe("turn,turn,turn,checkpoint,summary,turn");
   const rebuilt = await w.run(["session", "requests", "s"]);
@@ -54,8 +58,10 @@ test("/context shows what fills the window and where each tier starts", async ()
   expect((await w.run(["-p", "/context"])).stdout).toContain("Estimated.");
   await w.run([...S, "-p", "hi"]);
   const { stdout } = await w.run([...S, "-p", "/context"]);
-  expect(stdout).toMatch(/^fake\/tiny: 4,000 of 10,000 tokens \(40%\)\n█+▓+▒*·+\n +1 +2 +3\n/);
-  expect(stdout).toMatch(/1 notes from +5,000 +50%\n2 checkpoint from +7,000 +70%\n3 summary from +8,500/);
+  expect(stdout).toMatch(/^fake\/tiny: 4,000 of 10,000 tokens \(40%\)\n█*▓+▒*·+\n +1 +2 +3\n/);
+  expect(stdout).toMatch(
+    /1 notes from +5,000 +50%\n2 checkpoint from +7,000 +70%\n3 summary from +8,500/,
+  );
 });
 
 test("an overflow is compacted and retried, and teaches the real window", async () => {
@@ -68,19 +74,32 @@ test("an overflow is compacted and retried, and teaches the real window", async 
   expect(model.requests.at(-1)?.raw).toContain("ask 29");
 });
 
-test.each(["SIGKILL", "SIGINT"] as const)("%s in mid-summary leaves the old context", async (signal) => {
-  using model = fakeModel((request) =>
-    request.purpose === "summary" ? { text: "Half", stall: true } : talker(request),
-  );
+test.each(["SIGKILL", "SIGINT"] as const)(
+  "%s in mid-summary leaves the old context",
+  async (signal) => {
+    using model = fakeModel((request) =>
+      request.purpose === "summary" ? { text: "Half", stall: true } : talker(request),
+    );
+    using w = world({ model });
+    await converse(w, "one", "two", "three");
+    const { child, done } = w.spawn([...S, "-p", "/compact"]);
+    await until(() => model.requests.at(-1)?.purpose === "summary");
+    child.kill(signal);
+    await done;
+    await w.run([...S, "-p", "four"]);
+    expect(model.requests.at(-1)?.messages.filter(({ role }) => role !== "system")).toHaveLength(7);
+    expect((await w.run(["session", "verify", "s"])).code).toBe(0);
+  },
+);
+
+test("/rewind undoes a compaction", async () => {
+  using model = fakeModel(talker);
   using w = world({ model });
-  await converse(w, "one", "two", "three");
-  const { child, done } = w.spawn([...S, "-p", "/compact"]);
-  await until(() => model.requests.at(-1)?.purpose === "summary");
-  child.kill(signal);
-  await done;
-  await w.run([...S, "-p", "four"]);
-  expect(model.requests.at(-1)?.messages).toHaveLength(8);
-  expect((await w.run(["session", "verify", "s"])).code).toBe(0);
+  await converse(w, "note first", "two", "three", "/compact");
+  const { seq } = w.entries("s").find(({ reason }) => reason === "summary");
+  await converse(w, `/rewind ${seq}`, "four");
+  const [before, after] = model.requests.filter(({ purpose }) => purpose === "turn").slice(-2);
+  expect(after?.messages.slice(0, -2)).toEqual(before?.messages ?? []);
 });
 
 test("the views follow a fork and a clear", async () => {

@@ -28,7 +28,10 @@ test("right after an edit, the estimate still follows the model's own tokenizer"
 test("one turn of 200 calls is compacted as it goes, and its request stays the live one", async () => {
   using b = await bed({ window: 8_000 });
   await b.turn("Task A: rename the module.");
-  const result = await b.turn("Task B: port the tests.", times(200, () => ponder(300)));
+  const result = await b.turn(
+    "Task B: port the tests.",
+    times(200, () => ponder(300)),
+  );
   expect(result.status).toBe("ok");
   expect(b.seen.filter(({ refused }) => refused)).toEqual([]);
   const [summary, live] = b.session.state.context;
@@ -38,11 +41,21 @@ test("one turn of 200 calls is compacted as it goes, and its request stays the l
   expect(b.texts()[0]).not.toContain("Task B");
 });
 
-test.each([true, false])("a window smaller than configured costs one retry (named: %p)", async (hints) => {
-  using b = await bed({ window: 200_000, trueWindow: 8_000, hints });
-  expect((await b.turn("Go", times(20, () => ponder(2_000)))).status).toBe("ok");
-  expect(b.seen.filter(({ refused }) => refused)).toHaveLength(1);
-});
+test.each([true, false])(
+  "a window smaller than configured costs one retry (named: %p)",
+  async (hints) => {
+    using b = await bed({ window: 200_000, trueWindow: 8_000, hints });
+    expect(
+      (
+        await b.turn(
+          "Go",
+          times(20, () => ponder(2_000)),
+        )
+      ).status,
+    ).toBe("ok");
+    expect(b.seen.filter(({ refused }) => refused)).toHaveLength(1);
+  },
+);
 
 test("an overflow that no edit can mend ends the turn, and names the cause", async () => {
   using b = await bed({ window: 200_000, trueWindow: 2_000, system: filler(20_000) });
@@ -53,14 +66,25 @@ test("an overflow that no edit can mend ends the turn, and names the cause", asy
 
 test("a system prompt beyond the threshold starts no loop, and is named once", async () => {
   using b = await bed({ window: 32_000, system: filler(98_000) });
-  expect((await b.turn("Go", times(60, () => ponder(300)))).status).toBe("ok");
+  expect(
+    (
+      await b.turn(
+        "Go",
+        times(60, () => ponder(300)),
+      )
+    ).status,
+  ).toBe("ok");
   expect(b.purposes().length).toBeWithin(1, 7);
-  expect(b.notices.filter((text) => text.includes("system prompt and tools alone"))).toHaveLength(1);
+  expect(b.notices.filter((text) => text.includes("system prompt and tools alone"))).toHaveLength(
+    1,
+  );
 });
 
 test("a batch of results larger than the window is shortened, each with a pointer to the rest", async () => {
   using b = await bed({ window: 8_000 });
-  const batch = call(...times(12, (at): [string, object] => ["bash", { bytes: 3_900, command: at }]));
+  const batch = call(
+    ...times(12, (at): [string, object] => ["bash", { bytes: 3_900, command: at }]),
+  );
   expect((await b.turn("Read it all", [batch])).status).toBe("ok");
   expect(b.seen.filter(({ refused }) => refused)).toEqual([]);
   expect(b.texts()[0]).toBe("Read it all");
@@ -70,8 +94,17 @@ test("a batch of results larger than the window is shortened, each with a pointe
 test("a tier that keeps failing rests, is given up on, and cannot end the session", async () => {
   const writer = () => Promise.reject(new ProviderError("fatal", "Out of credit."));
   using b = await bed({ window: 32_000, writer, settings: { checkpoint: false } });
-  expect((await b.turn("Go", times(110, () => ponder(1_100)))).status).toBe("ok");
-  expect(b.notices.filter((text) => text.includes("changed nothing: Out of credit."))).toHaveLength(3);
+  expect(
+    (
+      await b.turn(
+        "Go",
+        times(110, () => ponder(1_100)),
+      )
+    ).status,
+  ).toBe("ok");
+  expect(b.notices.filter((text) => text.includes("changed nothing: Out of credit."))).toHaveLength(
+    3,
+  );
   expect(b.texts()[0]).toContain("skein compacted them by itself");
 });
 
@@ -85,7 +118,14 @@ test("a third party replaces the summary tier in a few lines", async () => {
       return { changes: [{ remove: older.map(({ id }) => id), insert: [{ message }] }] };
     },
   });
-  expect((await b.turn("Go", times(40, () => ponder(3_000)))).status).toBe("ok");
+  expect(
+    (
+      await b.turn(
+        "Go",
+        times(40, () => ponder(3_000)),
+      )
+    ).status,
+  ).toBe("ok");
   expect(b.texts()).toContain("Earlier messages are out of view. Use recall.");
   expect(b.purposes()).toEqual([]);
 });
@@ -103,14 +143,23 @@ test("thresholds and a cheaper model come from the settings", async () => {
   using b = await bed({ settings: { summary: 0.3, model: "test/cheap" } });
   await b.turn("Go", [run(100, "ls -la"), ...times(6, () => ponder(3_000))]);
   const side = b.seen.filter(({ purpose }) => purpose !== "turn");
-  expect(side.map(({ purpose, request }) => [purpose, request.model.name])).toEqual([["summary", "cheap"]]);
+  expect(side.map(({ purpose, request }) => [purpose, request.model.name])).toEqual([
+    ["summary", "cheap"],
+  ]);
   expect(side[0]?.request.tools).toEqual([]);
   expect(side[0]?.text).toContain("end of ls -la");
 });
 
 test("with auto off, only /compact compacts", async () => {
   using b = await bed({ window: 8_000, settings: { auto: false } });
-  expect((await b.turn("Go", times(20, () => ponder(3_000)))).status).toBe("error");
+  expect(
+    (
+      await b.turn(
+        "Go",
+        times(20, () => ponder(3_000)),
+      )
+    ).status,
+  ).toBe("error");
   expect(b.purposes()).toEqual([]);
   expect(b.notices).toEqual([expect.stringContaining("Run /compact.")]);
   await b.command("/compact");

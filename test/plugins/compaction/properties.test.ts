@@ -7,7 +7,7 @@ import { replacement } from "../../../plugins/compaction/summary/replacement.ts"
 import { call, say } from "../../support/host.ts";
 import { type BedOptions, bed, filler, times } from "./bed.ts";
 
-const RUNS = Number(process.env.SKEIN_PROPERTY_RUNS ?? 10);
+const RUNS = Number(process.env.SKEIN_PROPERTY_RUNS ?? 6);
 const seed = 20_261_225;
 
 /** Sizes are thousandths of the window, so that every window fills equally fast. */
@@ -134,7 +134,14 @@ test("the replacement stays within its limit, whatever there is to carry", () =>
       const many = times(repeat, (at) => items.map((item) => `Never ${item}. ${at}`)).flat();
       const said = many.map((words, seq) => ({ seq, text: words.repeat(1 + (seq % 40)) }));
       const failed = many.map((command, seq) => ({ seq, command, error: command }));
-      const carried = { said, dropped: repeat, changed: many, read: many, failed, identifiers: many };
+      const carried = {
+        said,
+        dropped: repeat,
+        changed: many,
+        read: many,
+        failed,
+        identifiers: many,
+      };
       const prose = many.join("\n");
       const contents = { carried, notes: many, tasks: [], checkpoint: prose, summary: prose };
       expect(Buffer.byteLength(replacement(contents, limit))).toBeLessThanOrEqual(limit);

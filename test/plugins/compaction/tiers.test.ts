@@ -38,13 +38,19 @@ describe("notes", () => {
 
   test("old bulky results become one line that names their entry, rarely and with no model", async () => {
     using b = await bed({ window: 32_000 });
-    await b.turn("Go", times(60, (at) => run(3_000, `job ${at}`, at === 0)));
+    await b.turn(
+      "Go",
+      times(60, (at) => run(3_000, `job ${at}`, at === 0)),
+    );
     expect(b.purposes()).toEqual([]);
-    const [, seq] = /bash job 0 \(2 lines, failed: .*\)\. Recall around (\d+)/.exec(b.texts()[2] ?? "") ?? [];
+    const [, seq] =
+      /bash job 0 \(2 lines, failed: .*\)\. Recall around (\d+)/.exec(b.texts()[2] ?? "") ?? [];
     const lines = view(b, "session.jsonl").split("\n");
     expect(lines[Number(seq) - 1]).toContain("dolor. \\nend of job 0");
     expect(b.texts().at(-2)).toStartWith("lorem");
-    const breaks = b.seen.slice(1).filter(({ text }, at) => !text.startsWith(b.seen[at]?.text ?? ""));
+    const breaks = b.seen
+      .slice(1)
+      .filter(({ text }, at) => !text.startsWith(b.seen[at]?.text ?? ""));
     expect(breaks.length).toBeWithin(1, 7);
   });
 });
@@ -52,7 +58,10 @@ describe("notes", () => {
 describe("the checkpoint", () => {
   test("is written once between summaries, on the cached prefix, and leaves the context alone", async () => {
     using b = await bed({ window: 32_000 });
-    await b.turn("Go", times(130, () => ponder(2_000)));
+    await b.turn(
+      "Go",
+      times(130, () => ponder(2_000)),
+    );
     expect(b.purposes().slice(0, 6).join()).toBe(times(3, () => "checkpoint,summary").join());
     const at = b.seen.findIndex(({ purpose }) => purpose === "checkpoint");
     const before = b.seen[at - 1]?.text ?? "?";
@@ -68,7 +77,9 @@ describe("the checkpoint", () => {
     await chat(b);
     await b.command("/compact");
     expect(existsSync(viewPath(b, "notes.md"))).toBe(false);
-    expect(view(b, "checkpoint.md")).toEndWith("## Next step\n(none)\n\n## Notes\n- The vault is `kv-9`.\n");
+    expect(view(b, "checkpoint.md")).toEndWith(
+      "## Next step\n(none)\n\n## Notes\n- The vault is `kv-9`.\n",
+    );
 
     await chat(b);
     await b.command("/compact");
@@ -78,7 +89,9 @@ describe("the checkpoint", () => {
   });
 
   test.each(BAD_ANSWERS)("keeps the notes when the model gives %s", async (_, bad) => {
-    using b = await bed({ writer: (_, purpose) => (purpose === "checkpoint" ? bad() : say("Ok.")) });
+    using b = await bed({
+      writer: (_, purpose) => (purpose === "checkpoint" ? bad() : say("Ok.")),
+    });
     await b.turn("Go", [note("Keep me")]);
     await chat(b);
     expect((await b.command("/compact")).text).toContain("The checkpoint failed");
@@ -87,7 +100,8 @@ describe("the checkpoint", () => {
   });
 
   test("has its fixed sections however the model writes headings", () => {
-    const answer = "Sure!\r\n**Goals:** ship it\r\n### 2. Errors & Fixes\r\n- none yet\r\nNext steps:\r\ntest";
+    const answer =
+      "Sure!\r\n**Goals:** ship it\r\n### 2. Errors & Fixes\r\n- none yet\r\nNext steps:\r\ntest";
     expect(mergeSections("## Constraints\nNo sudo", answer, 1_000)).toBe(
       "## Goal\nship it\n\n## Constraints\nNo sudo\n\n## Decisions\n(none)\n\n## Work done\n(none)\n\n## Errors and fixes\n- none yet\n\n## Next step\ntest",
     );
@@ -147,24 +161,33 @@ describe("the summary", () => {
     expect(text.length).toBeLessThan(8_000);
   });
 
-  test.each(BAD_ANSWERS)("changes nothing when the model gives %s, first or later", async (_, bad) => {
-    let writer = bad;
-    using b = await bed({ writer: () => writer(), settings: { checkpoint: false } });
-    for (const _ of ["first", "second"]) {
-      await chat(b);
-      writer = bad;
-      const { context, values } = b.session.state;
-      await expect(b.command("/compact")).rejects.toThrow("The summary failed, and changed nothing");
-      expect((await b.open("s")).state).toMatchObject({ context, values });
-      writer = () => say("A sound summary.");
-      await b.command("/compact");
-      expect(b.texts()[0]).toContain("A sound summary.");
-    }
-  });
+  test.each(BAD_ANSWERS)(
+    "changes nothing when the model gives %s, first or later",
+    async (_, bad) => {
+      let writer = bad;
+      using b = await bed({ writer: () => writer(), settings: { checkpoint: false } });
+      for (const _ of ["first", "second"]) {
+        await chat(b);
+        writer = bad;
+        const { context, values } = b.session.state;
+        await expect(b.command("/compact")).rejects.toThrow(
+          "The summary failed, and changed nothing",
+        );
+        expect((await b.open("s")).state).toMatchObject({ context, values });
+        writer = () => say("A sound summary.");
+        await b.command("/compact");
+        expect(b.texts()[0]).toContain("A sound summary.");
+      }
+    },
+  );
 
   test("a history twice the window is read in pieces, each with the draft so far", async () => {
     let drafts = 0;
-    using b = await bed({ window: 8_000, writer: () => say(`Draft ${++drafts}.`), settings: { checkpoint: false } });
+    using b = await bed({
+      window: 8_000,
+      writer: () => say(`Draft ${++drafts}.`),
+      settings: { checkpoint: false },
+    });
     const messages = times(40, (at) => [
       userMessage(`Ask ${at}.`),
       { role: "assistant" as const, content: say(`Answer ${at}. ${filler(1_600)}`).content },
@@ -216,7 +239,8 @@ describe("the summary", () => {
   });
 
   test("knows identifiers from ordinary words", () => {
-    const exact = "https://example.com/a?b=1 9fceb02 PAY-4711 #1234 TS2345 MAX_SIZE v1.2.3 db:5433 src/a.ts:12";
+    const exact =
+      "https://example.com/a?b=1 9fceb02 PAY-4711 #1234 TS2345 MAX_SIZE v1.2.3 db:5433 src/a.ts:12";
     expect(identifiersIn(`See (${exact}). A decade, 2024, and/or OK 3.5`).join(" ")).toBe(exact);
   });
 });
