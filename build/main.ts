@@ -24,6 +24,7 @@ import jsonl from "../plugins/storage/jsonl/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
 import files from "../plugins/tools/files/index.ts";
 import shell from "../plugins/tools/shell/index.ts";
+import tui from "../tui/index.ts";
 
 /** In load order: a later service, surface or namesake wins. */
 const builtIns = [
@@ -55,6 +56,7 @@ const builtIns = [
   sessionExport,
   // Surfaces
   headless,
+  tui,
   repl,
 ];
 

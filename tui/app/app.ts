@@ -1,0 +1,195 @@
+// The parts of the TUI, joined: which session is open, and when the screen is drawn.
+import { type Host, messageOf, type Notice, type Session, within } from "../../core/index.ts";
+import { EXIT } from "../../plugins/render/wire.ts";
+import type { Key } from "../model/keys.ts";
+import { Tty } from "../screen/tty.ts";
+import { frameOf, rowsOf } from "../view/frame.ts";
+import { SPIN_MS } from "../view/status.ts";
+import { Composer } from "./composer.ts";
+import { Conversation } from "./conversation.ts";
+import { press } from "./keyboard.ts";
+import { Pager } from "./pager.ts";
+import { Questions } from "./questions.ts";
+import { sceneOf, windowTitle } from "./scene.ts";
+import { SURFACE, Work } from "./work.ts";
+
+/** Events are drawn at most this often. A key is drawn at once. */
+const FRAME_MS = 25;
+/** How long a session's first frame waits for its history and footer. */
+const FIRST_FRAME_MS = 150;
+const FLASH_MS = 2_000;
+
+export class App {
+  readonly tty: Tty;
+  readonly composer: Composer;
+  readonly questions: Questions;
+  readonly work: Work;
+  readonly color: boolean;
+  readonly quit: (status: number) => void;
+  /** Absent only at the start, while the user picks a session. */
+  current: { conversation: Conversation; pager: Pager } | undefined;
+  showKeys = false;
+  flash: { text: string; until: number } | undefined;
+  /** The rows that were last drawn. */
+  screen: readonly string[] = [];
+  /** About sessions that are not open here, but may be about to be. */
+  #notices: Notice[] = [];
+  #keys: Promise<void> = Promise.resolve();
+  #next: { timer: Timer; at: number } | undefined;
+  #notBefore = 0;
+  #closed = false;
+
+  constructor(
+    readonly host: Host,
+    options: { mouse: boolean; quit(status: number): void },
+  ) {
+    const changed = (): void => this.drawSoon();
+    this.quit = options.quit;
+    this.color = host.use("terminal").look().color;
+    this.tty = new Tty({
+      color: this.color,
+      mouse: options.mouse,
+      onKeys: (keys) => this.#take(keys),
+      onStale: changed,
+      onClosed: () => this.quit(EXIT.interrupted),
+    });
+    this.questions = new Questions(changed, () => this.work.turn?.abort.abort());
+    this.composer = new Composer(host, {
+      changed,
+      workspace: () => this.#workspace(),
+      submit: (line) => {
+        this.current?.pager.follow();
+        if (this.current) this.work.submit(line);
+        else this.composer.set(line);
+      },
+    });
+    this.work = new Work(host, {
+      changed,
+      user: this.questions,
+      conversation: () => this.#conversation(),
+      switchTo: (session) => this.#switchTo(session),
+      pick: (all, signal) => this.#pick(all, signal),
+      giveBack: (lines) => this.composer.giveBack(lines),
+      quit: () => this.quit(EXIT.ok),
+    });
+  }
+
+  /** Opens the session that the command line asks for, and sends `text` to it. */
+  async open(text: string | undefined): Promise<void> {
+    const launcher = this.host.use("launcher");
+    const context = { surface: SURFACE, user: this.questions };
+    const picking = this.host.use("invocation").flags.resume === "";
+    const id = picking ? await this.#pick(false) : undefined;
+    if (picking && !id) return this.quit(EXIT.interrupted);
+    await this.#switchTo(await (id ? launcher.resume(id, context) : launcher.fromFlags(context)));
+    if (text) this.work.submit(text);
+  }
+
+  notify(notice: Notice): void {
+    const { session, level, text } = notice;
+    const conversation = this.current?.conversation;
+    const own = conversation?.session;
+    const parent = session?.header.parent;
+    const fromAgent = parent?.relation === "agent" && parent.id === own?.id;
+    if (conversation && (!session || session === own || fromAgent)) conversation.note(level, text);
+    else this.#notices = [...this.#notices.slice(-50), notice];
+  }
+
+  /** A few words in the footer, for a moment. */
+  say(text: string): void {
+    this.flash = { text, until: performance.now() + FLASH_MS };
+    this.drawSoon();
+  }
+
+  drawSoon(delayMs = 0): void {
+    const at = Math.max(performance.now() + delayMs, this.#notBefore);
+    if (this.#closed || (this.#next && this.#next.at <= at)) return;
+    clearTimeout(this.#next?.timer);
+    this.#next = { at, timer: setTimeout(() => this.#draw(), Math.max(0, at - performance.now())) };
+  }
+
+  /** Gives the terminal back at once. Resolves when what was running has recorded its end. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.tty.release();
+    this.questions.cancelAll();
+    this.current?.conversation.close();
+    await this.work.stop();
+  }
+
+  /** What to print once the screen is gone. */
+  farewell(): string[] {
+    const session = this.current?.conversation.session;
+    if (!session) return this.#notices.map(({ text }) => text);
+    const { profile } = this.host.use("config");
+    const flag = profile === "default" ? "" : ` --profile ${profile}`;
+    return session.saved ? [`To go on: skein${flag} --resume ${session.id}`] : [];
+  }
+
+  /** In order, even when one of them has to wait for something. */
+  #take(keys: readonly Key[]): void {
+    this.#keys = this.#keys.then(async () => {
+      for (const key of keys) {
+        const waiting = this.#closed ? undefined : press(this, key);
+        await waiting?.catch((error) => this.current?.conversation.note("error", messageOf(error)));
+      }
+      this.#draw();
+    });
+  }
+
+  #draw(): void {
+    clearTimeout(this.#next?.timer);
+    this.#next = undefined;
+    if (
+      this.#closed ||
+      this.tty.lent ||
+      !(this.current || this.questions.pending || this.screen[0] !== undefined)
+    )
+      return;
+    const started = performance.now();
+    if (this.flash && this.flash.until <= started) this.flash = undefined;
+    const frame = frameOf(sceneOf(this), this.tty.size);
+    this.screen = rowsOf(frame);
+    this.tty.draw(frame, windowTitle(this));
+    // A costly frame is followed by a longer rest, so that drawing never starves the keyboard.
+    const now = performance.now();
+    this.#notBefore = now + Math.min(250, Math.max(FRAME_MS, (now - started) * 3));
+    // Nothing else sets a timer, so an idle TUI never wakes.
+    if (this.work.busy && !this.questions.shown) this.drawSoon(SPIN_MS);
+    else if (this.flash) this.drawSoon(this.flash.until - now);
+  }
+
+  async #switchTo(session: Session): Promise<void> {
+    this.current?.conversation.close();
+    const conversation: Conversation = new Conversation(this.host, session, () => {
+      if (this.current?.conversation === conversation) this.drawSoon();
+    });
+    // A slow plugin delays the footer, never the editor.
+    await Promise.allSettled([within(conversation.load(), FIRST_FRAME_MS)]);
+    this.current = { conversation, pager: new Pager(conversation) };
+    this.composer.history.follow(session.id, conversation.workspace);
+    for (const notice of this.#notices.splice(0)) this.notify(notice);
+    this.#draw();
+  }
+
+  async #pick(all: boolean, signal?: AbortSignal): Promise<string | undefined> {
+    const { Picker } = await import("./picker.ts");
+    const picker = new Picker(this.host, {
+      all,
+      workspace: this.#workspace(),
+      except: this.current?.conversation.session.id,
+      color: this.color,
+      changed: () => this.drawSoon(),
+    });
+    return this.questions.ask(picker, signal).finally(() => picker.close());
+  }
+
+  #conversation(): Conversation {
+    if (!this.current) throw new Error("No session is open yet.");
+    return this.current.conversation;
+  }
+
+  #workspace(): string {
+    return this.current?.conversation.workspace ?? this.host.use("invocation").workspace;
+  }
+}

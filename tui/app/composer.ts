@@ -1,0 +1,128 @@
+// The editor, with its completion menu and its history.
+import type { Host } from "../../core/index.ts";
+import { mentionAt, type Suggestion, suggestCommands, suggestFiles } from "../model/completion.ts";
+import { type Editor, EMPTY, edit, replace, withText } from "../model/editor.ts";
+import { moveRow } from "../model/editor-rows.ts";
+import { chordOf, type Key } from "../model/keys.ts";
+import { movedChoice } from "../view/menu.ts";
+import { History } from "./history.ts";
+
+export interface Menu {
+  choices: readonly Suggestion[];
+  chosen: number;
+}
+
+export interface ComposerOptions {
+  submit(line: string): void;
+  workspace(): string;
+  changed(): void;
+}
+
+export class Composer {
+  editor: Editor = EMPTY;
+  menu: Menu | undefined;
+  readonly history: History;
+  /** How many prompts back the editor is, and what it held before. */
+  #recalled: { depth: number; draft: string } | undefined;
+  /** Listed afresh for each mention, since a turn may have made files. */
+  #paths: readonly string[] | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly options: ComposerOptions,
+  ) {
+    this.history = new History(host);
+  }
+
+  /** Undo brings back what it replaces. */
+  set(text: string): void {
+    this.editor = withText(this.editor, text);
+    this.menu = this.#recalled = this.#paths = undefined;
+  }
+
+  /** Puts text that was not sent before whatever has been typed since. */
+  giveBack(lines: readonly string[]): void {
+    if (lines.length > 0) this.set([...lines, this.editor.text].filter(Boolean).join("\n"));
+  }
+
+  /** `width` is that of the text. Later keys must wait for the promise, if there is one. */
+  press(key: Key, width: number): Promise<void> | undefined {
+    const chord = chordOf(key);
+    if (this.#pressInMenu(chord)) return undefined;
+    if (chord === "enter") return void this.#submit();
+    const by = ({ up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 } as const)[chord];
+    if (by) {
+      // An untouched prompt from the history is stepped over whole, however many rows it has.
+      const moved = this.#recalled ? undefined : moveRow(this.editor, width, by);
+      if (!moved) return this.#recall(-by);
+      this.editor = moved;
+      return undefined;
+    }
+    const next = edit(this.editor, key);
+    if (!next) return undefined;
+    this.editor = next;
+    this.#recalled = undefined;
+    this.#suggest();
+    return undefined;
+  }
+
+  #pressInMenu(chord: string): boolean {
+    const { menu } = this;
+    const choice = menu?.choices[menu.chosen];
+    const mention = mentionAt(this.editor);
+    if (!menu || !choice || !mention) return false;
+    const chosen = movedChoice(chord, menu.chosen, menu.choices.length);
+    if (chosen !== undefined) this.menu = { ...menu, chosen };
+    else if (chord === "escape") this.menu = undefined;
+    else if (chord !== "tab" && chord !== "enter") return false;
+    else {
+      const typedOut = mention.sigil === "@" && choice.label === mention.query;
+      this.editor = replace(this.editor, mention.start, mention.end, choice.text);
+      this.#suggest();
+      if (chord === "enter" && (choice.runs || typedOut)) this.#submit();
+    }
+    return true;
+  }
+
+  #submit(): void {
+    const line = this.editor.text.trimEnd();
+    if (line === "") return;
+    this.history.add(line);
+    this.set("");
+    this.options.submit(line);
+  }
+
+  async #recall(by: number): Promise<void> {
+    const { depth = 0, draft = this.editor.text } = this.#recalled ?? {};
+    const wanted = depth + by;
+    const line = wanted === 0 ? draft : (await this.history.latest(wanted))[wanted - 1];
+    if (line === undefined) return;
+    this.set(line);
+    if (wanted > 0) this.#recalled = { depth: wanted, draft };
+  }
+
+  #suggest(): void {
+    const mention = mentionAt(this.editor);
+    let choices: Suggestion[] = [];
+    if (mention?.sigil === "@") choices = suggestFiles(this.#paths ?? this.#list(), mention.query);
+    else this.#paths = undefined;
+    if (mention?.sigil === "/") {
+      choices = suggestCommands(this.host.use("commands").slash(), mention.query);
+    }
+    this.menu = choices.length > 0 ? { choices, chosen: 0 } : undefined;
+  }
+
+  /** Gives none for now, and suggests again once they are read. */
+  #list(): readonly string[] {
+    const none: string[] = [];
+    this.#paths = none;
+    void import("./files.ts").then(async ({ listPaths }) => {
+      const paths = await listPaths(this.options.workspace());
+      if (this.#paths !== none) return;
+      this.#paths = paths;
+      this.#suggest();
+      this.options.changed();
+    });
+    return none;
+  }
+}

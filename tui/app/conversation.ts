@@ -1,0 +1,192 @@
+// One open session, kept in step with its transcript: by the bus, the record, and other windows.
+import {
+  type Entry,
+  type Host,
+  messageOf,
+  type Session,
+  type Setup,
+  type ToolCall,
+} from "../../core/index.ts";
+import { subjectOf } from "../../plugins/render/calls.ts";
+import { oneLine } from "../../plugins/render/text.ts";
+import type { Tone } from "../model/items.ts";
+import { Transcript } from "../model/transcript.ts";
+import { welcome } from "../view/guide.ts";
+import { readPage } from "./record.ts";
+
+export class Conversation {
+  readonly transcript: Transcript = new Transcript();
+  /** What the running turn is doing, in a word. */
+  doing = "Working";
+  /** Another window has begun a turn, and not ended it. */
+  elsewhere = false;
+  #planned: Setup | undefined;
+  /** Entries up to this one are read from the record. Later ones come over the bus. */
+  #openedAt: number;
+  #older: { before?: number; reading?: boolean } | undefined;
+  #stops: (() => void)[];
+  #unwatch: (() => void) | undefined;
+  /** Calls that run outside any turn, such as a `!command`. */
+  #unrecorded: string[] = [];
+
+  constructor(
+    private readonly host: Host,
+    readonly session: Session,
+    private readonly changed: () => void,
+  ) {
+    this.#openedAt = session.seq;
+    this.#older = session.saved ? {} : undefined;
+    const { version } = host.use("invocation");
+    if (!session.saved)
+      this.transcript.add({ kind: "view", view: (look) => welcome(version, look) });
+    const own =
+      <E extends { session: Session }>(handle: (event: E) => void) =>
+      (event: E): void => {
+        if (event.session !== session) return;
+        handle(event);
+        changed();
+      };
+    this.#stops = [
+      host.on(
+        "entry",
+        own(({ entry, local }) => this.#take(entry, local)),
+      ),
+      host.on(
+        "delta",
+        own((delta) => {
+          this.doing = delta.kind === "reasoning" ? "Thinking" : "Writing";
+          this.transcript.stream(delta);
+        }),
+      ),
+      host.on(
+        "retry",
+        own(({ reason, delayMs }) => {
+          this.doing = "Retrying";
+          this.transcript.settle();
+          this.note("warning", `${reason} Trying again in ${(delayMs / 1000).toFixed(1)} s.`);
+        }),
+      ),
+      host.on(
+        "tool.start",
+        own(({ call }) => this.#started(call)),
+      ),
+      host.on("tool.start", (event) => this.#startedInAgent(event.session, event.call)),
+      host.on(
+        "tool.output",
+        own(({ call, text }) => this.transcript.run(call.id, text)),
+      ),
+      host.on(
+        "turn.end",
+        own(() => this.transcript.settle()),
+      ),
+    ];
+    this.#watch();
+  }
+
+  /** The setup in force: the running turn's, or else what the next would get. */
+  get setup(): Setup | undefined {
+    const recorded = this.session.state.setup;
+    return this.session.turn ? (recorded ?? this.#planned) : (this.#planned ?? recorded);
+  }
+
+  get workspace(): string {
+    return this.setup?.workspace ?? this.host.use("invocation").workspace;
+  }
+
+  /** Resolves once there is enough for a first screen. Never rejects. */
+  async load(): Promise<void> {
+    await Promise.all([this.loadOlder(), this.catchUp()]);
+    if (this.#planned?.model) return;
+    try {
+      this.host.use("models").resolve();
+    } catch (error) {
+      this.note("warning", messageOf(error));
+    }
+  }
+
+  /** Reads the next page back, unless there is none or it is being read. Never rejects. */
+  async loadOlder(): Promise<void> {
+    const older = this.#older;
+    if (!older || older.reading) return;
+    older.reading = true;
+    await this.#reporting(async () => {
+      const { entries, before } = await readPage(
+        this.host.use("store"),
+        this.session.id,
+        older.before,
+      );
+      this.transcript.prepend(
+        entries.filter(({ seq }) => seq <= this.#openedAt),
+        true,
+      );
+      this.#older = before === undefined ? undefined : { before };
+    });
+  }
+
+  /** After anything that may have changed the setup. Never rejects. */
+  catchUp(): Promise<void> {
+    this.#dropUnrecorded();
+    return this.#reporting(async () => {
+      this.#planned = await this.session.plan();
+    });
+  }
+
+  /** The same words twice running are said once. */
+  note(tone: Tone, text: string): void {
+    const last = this.transcript.at(this.transcript.end - 1);
+    if (last?.kind !== "note" || last.text !== text)
+      this.transcript.add({ kind: "note", tone, text });
+    this.changed();
+  }
+
+  close(): void {
+    for (const stop of this.#stops) stop();
+    this.#unwatch?.();
+  }
+
+  #take(entry: Entry, local: boolean): void {
+    this.#watch();
+    if (entry.type === "message") this.#dropUnrecorded();
+    this.transcript.take(entry);
+    if (entry.type === "request")
+      this.doing = entry.purpose === "turn" ? "Working" : `Writing a ${entry.purpose}`;
+    if (entry.type === "setup" && !local) void this.catchUp();
+    if (entry.type === "fact" && entry.name.startsWith("turn_")) {
+      this.elsewhere = !local && entry.name === "turn_start";
+      this.doing = "Working";
+    }
+  }
+
+  #started(call: ToolCall): void {
+    this.doing = `Running ${call.name}`;
+    if (this.transcript.run(call.id)) return;
+    this.transcript.add({ kind: "call", call, status: "running", output: "" });
+    this.#unrecorded.push(call.id);
+  }
+
+  /** What a sub-agent does shows beneath the call that started it. */
+  #startedInAgent({ header: { parent } }: Session, call: ToolCall): void {
+    if (parent?.relation !== "agent" || parent.uuid !== this.session.header.uuid) return;
+    const caller = this.transcript.running("agent");
+    if (caller) this.transcript.run(caller, `${oneLine(`${call.name} ${subjectOf(call)}`, 200)}\n`);
+    this.changed();
+  }
+
+  #dropUnrecorded(): void {
+    for (const id of this.#unrecorded.splice(0)) this.transcript.dropCall(id);
+  }
+
+  /** A session has no record to watch until its first entry. */
+  #watch(): void {
+    if (this.#unwatch || !this.session.saved) return;
+    const refresh = (): void => void this.#reporting(() => this.session.refresh());
+    this.#unwatch = this.host.use("store").watch(this.session.id, refresh);
+    // For what landed between opening it and now.
+    refresh();
+  }
+
+  async #reporting(work: () => Promise<void>): Promise<void> {
+    await work().catch((error) => this.note("error", messageOf(error)));
+    this.changed();
+  }
+}

@@ -1,0 +1,39 @@
+// Earlier prompts. They come from the records, so a deleted session leaves none behind.
+import type { Host } from "../../core/index.ts";
+import { promptsOf } from "./record.ts";
+
+const SESSIONS = 50;
+
+export class History {
+  /** The latest first, each once. */
+  #lines: string[] = [];
+  #older: AsyncGenerator<string> | undefined;
+
+  constructor(private readonly host: Host) {}
+
+  /** Older prompts now come from this session, then from its workspace's others. */
+  follow(id: string, workspace: string): void {
+    this.#older = this.#recorded(id, workspace);
+  }
+
+  add(line: string): void {
+    this.#lines = [line, ...this.#lines.filter((other) => other !== line)];
+  }
+
+  /** The latest `amount`, or all that there are. Reads no more than it must. */
+  async latest(amount: number): Promise<string[]> {
+    while (this.#older && this.#lines.length < amount) {
+      const { value, done } = await this.#older.next();
+      if (done) this.#older = undefined;
+      else if (value.trim() !== "" && !this.#lines.includes(value)) this.#lines.push(value);
+    }
+    return this.#lines.slice(0, amount);
+  }
+
+  async *#recorded(id: string, workspace: string): AsyncGenerator<string> {
+    const store = this.host.use("store");
+    yield* promptsOf(store, id);
+    const others = await this.host.find("catalog")?.list({ workspace, limit: SESSIONS });
+    for (const other of others ?? []) if (other.id !== id) yield* promptsOf(store, other.id);
+  }
+}

@@ -1,0 +1,75 @@
+// The user's place in the transcript: scrolling, folding, and selecting with the mouse.
+import type { Look } from "../../plugins/contracts/index.ts";
+import { chordOf, type Key, scrollOf } from "../model/keys.ts";
+import { type Selection, selectedText } from "../model/selection.ts";
+import { type Anchor, resting, rowsFrom, type Scrollable, scrolled } from "../model/viewport.ts";
+import { scrollable } from "../view/transcript.ts";
+import type { Conversation } from "./conversation.ts";
+
+/** Older history is read while this many items are still above the screen. */
+const READ_AHEAD = 10;
+
+export class Pager {
+  selection: Selection | undefined;
+  /** `undefined` while the screen follows the end. */
+  #top: Anchor | undefined;
+  #expanded = false;
+  /** Where a drag began, and the place at which the screen is held until it ends. */
+  #drag: { from: Selection["from"]; top: Anchor } | undefined;
+  #height = 1;
+  #look: Look = { columns: 80, color: false };
+
+  constructor(private readonly conversation: Conversation) {}
+
+  get following(): boolean {
+    return this.#top === undefined;
+  }
+
+  follow(): void {
+    this.#top = undefined;
+  }
+
+  /** Exactly `height` rows. */
+  rows(look: Look, height: number): string[] {
+    [this.#look, this.#height] = [look, height];
+    const source = this.#source();
+    // Folding or a larger screen may have brought the end into sight.
+    this.#top &&= scrolled(source, this.#top, 0, height);
+    const top = this.#drag?.top ?? this.#top ?? resting(source, height);
+    if (top.item - source.first < READ_AHEAD) void this.conversation.loadOlder();
+    const rows = rowsFrom(source, top, height);
+    return Array.from({ length: height }, (_, at) => rows[at] ?? "");
+  }
+
+  /** False when the key is for something else. */
+  press(key: Key): boolean {
+    const chord = chordOf(key);
+    const by = scrollOf(key, this.#height);
+    const source = this.#source();
+    if (by) this.#top = scrolled(source, this.#top, by, this.#height);
+    else if (chord === "ctrl+home") this.#top = { item: source.first, row: 0 };
+    else if (chord === "ctrl+end") this.follow();
+    else if (chord === "ctrl+o") this.#expanded = !this.#expanded;
+    else return false;
+    return true;
+  }
+
+  /** Gives the selected text when a drag ends. `screen` is every row that is shown. */
+  drag(key: Key, screen: readonly string[]): string | undefined {
+    if (key.name === "mouse" && key.action === "press") {
+      this.#drag = { from: key, top: this.#top ?? resting(this.#source(), this.#height) };
+    } else if (key.name === "mouse" && key.action === "drag") {
+      if (this.#drag) this.selection = { from: this.#drag.from, to: key };
+    } else {
+      const { selection } = this;
+      this.selection = this.#drag = undefined;
+      const released = key.name === "mouse" && key.action === "release";
+      return released && selection ? selectedText(screen, selection) : undefined;
+    }
+    return undefined;
+  }
+
+  #source(): Scrollable {
+    return scrollable(this.conversation.transcript, this.#look, this.#expanded);
+  }
+}

@@ -1,0 +1,128 @@
+// May this call run? All of it is shown, and what does not fit can be scrolled to.
+import type { Approval, Decision } from "../../core/index.ts";
+import { subjectOf } from "../../plugins/render/calls.ts";
+import { count, oneLine, spelledOut } from "../../plugins/render/text.ts";
+import { type Editor, EMPTY, edit } from "../model/editor.ts";
+import { chordOf, letterOf, scrollOf } from "../model/keys.ts";
+import { diffRows, readDiff } from "../view/diff.ts";
+import { editorPanel } from "../view/editor.ts";
+import {
+  bold,
+  dim,
+  fold,
+  hints,
+  indent,
+  type Panel,
+  rule,
+  type Size,
+  stack,
+  untab,
+  wrap,
+  yellow,
+} from "../view/style.ts";
+import type { Dialog } from "./dialog.ts";
+
+export type Request = Omit<Approval, "session"> & { fromAgent?: boolean };
+
+interface Reading {
+  /** The first row in sight. */
+  top: number;
+  /** Set once the user has said no. */
+  reason?: Editor;
+}
+
+export function approvalDialog(request: Request): Dialog<Decision> {
+  const name = oneLine(request.call.name, 64);
+  const title = bold(request.fromAgent ? `Allow a sub-agent's ${name}?` : `Allow ${name}?`);
+  let laid = { columns: 0, rows: [""] };
+  const body = (columns: number): string[] => {
+    if (laid.columns !== columns) laid = { columns, rows: indent(bodyRows(request, columns - 2)) };
+    return laid.rows;
+  };
+
+  const dialog = (reading: Reading): Dialog<Decision> => {
+    const { reason } = reading;
+    const layOut = (size: Size): { foot: Panel; room: number; last: number; top: number } => {
+      const foot = reason ? reasonPanel(reason, size) : { rows: keyRows(size.columns) };
+      const room = Math.max(1, size.rows - foot.rows.length - 2);
+      const last = Math.max(0, body(size.columns).length - room);
+      return { foot, room, last, top: Math.min(reading.top, last) };
+    };
+    return {
+      guarded: !reason,
+      view(size) {
+        const { foot, room, last, top } = layOut(size);
+        const earlier = top > 0 ? yellow(`↑ ${count(top, "line")}`) : "";
+        const later = top < last ? yellow(`  ↓ ${count(last - top, "more line")} · PgDn`) : "";
+        const shown = body(size.columns).slice(top, top + room);
+        return stack([rule(size.columns, title, earlier, yellow)], shown, [later], foot);
+      },
+      press(key, size) {
+        const { room, last, top } = layOut(size);
+        const chord = chordOf(key);
+        const by = scrollOf(key, room) || { up: -1, down: 1 }[chord];
+        if (by && last > 0) return dialog({ reason, top: Math.max(0, Math.min(last, top + by)) });
+        if (reason) {
+          if (chord === "escape") return dialog({ top });
+          if (chord === "enter") {
+            return { answer: { allow: false, reason: reason.text.trim() || undefined } };
+          }
+          const next = edit(reason, key);
+          return next && dialog({ top, reason: next });
+        }
+        const letter = letterOf(key);
+        if (letter === "n") return dialog({ top, reason: EMPTY });
+        if (letter === "y") return { answer: { allow: "once" } };
+        return letter === "a" ? { answer: { allow: "session" } } : undefined;
+      },
+    };
+  };
+  return dialog({ top: 0 });
+}
+
+function bodyRows({ call, preview, reason, scope }: Request, width: number): string[] {
+  const whole = (text: string): string => untab(spelledOut(text));
+  const subject = subjectOf(call);
+  const rows = [...fold(whole(subject), width).map(bold)];
+  if (preview === undefined) {
+    const others = Object.entries(call.arguments).filter(([, value]) => value !== subject);
+    // With no telling argument, the subject is all of them already.
+    for (const [key, value] of subject === JSON.stringify(call.arguments) ? [] : others) {
+      const text = typeof value === "string" ? value : JSON.stringify(value);
+      rows.push(...fold(`${dim(`${whole(key)}:`)} ${whole(text)}`, width));
+    }
+  } else if (preview !== subject) {
+    const isDiff = /^@@ -\d/m.test(preview);
+    rows.push(
+      ...(isDiff ? diffRows(readDiff(whole(preview)), width) : fold(whole(preview), width)),
+    );
+  }
+  const why = wrap(whole(`${reason}\nFor this session: ${scope}`), width).map(dim);
+  return [...rows, "", ...why];
+}
+
+function keyRows(columns: number): string[] {
+  const keys: [string, string][] = [
+    ["y", "yes, once"],
+    ["a", "yes, for this session"],
+    ["n", "no"],
+    ["Esc", "stop the turn"],
+  ];
+  return indent(hints(keys, columns - 2));
+}
+
+function reasonPanel(reason: Editor, size: Size): Panel {
+  const field = editorPanel(reason, { ...size, rows: 3 }, "Say why, or what to do (optional)");
+  return stack(
+    field,
+    indent(
+      hints(
+        [
+          ["Enter", "deny"],
+          ["Esc", "back"],
+        ],
+        size.columns - 2,
+      ),
+    ),
+  );
+}

@@ -1,0 +1,24 @@
+// skein on a terminal. Nothing but this file is loaded until the surface runs.
+import * as z from "zod/mini";
+import { definePlugin } from "../core/index.ts";
+
+export default definePlugin({
+  name: "tui",
+  settings: z.strictObject({ mouse: z.optional(z.boolean()) }),
+  setup(host, settings) {
+    host.register("surface", {
+      name: "tui",
+      accepts: ({ prompt, headless, json }) =>
+        prompt === undefined && !headless && !json && host.use("terminal").interactive,
+      run: async (text) => (await import("./run.ts")).run(host, text, settings?.mouse ?? true),
+    });
+    host.register("command", {
+      name: "copy",
+      shell: false,
+      usage: "[code]",
+      summary: "Copy the last reply, or its last block of code",
+      needsSession: true,
+      run: async (call) => (await import("./copy.ts")).copyReply(host, call),
+    });
+  },
+});

@@ -1,0 +1,81 @@
+// What the word at the cursor could become: a /command or an @file.
+import type { Command } from "../../plugins/contracts/index.ts";
+import type { Editor } from "./editor.ts";
+
+export interface Mention {
+  sigil: "/" | "@";
+  query: string;
+  /** Where it is in the text, its sigil included. */
+  start: number;
+  end: number;
+}
+
+export interface Suggestion {
+  label: string;
+  hint?: string;
+  /** What replaces the mention. */
+  text: string;
+  /** Whether Enter should also run it. */
+  runs?: boolean;
+}
+
+const MOST = 50;
+const LONGEST_MENTION = 200;
+
+export function mentionAt({ text, cursor }: Editor): Mention | undefined {
+  if (cursor === text.length && cursor < LONGEST_MENTION && /^\/[\w:-]*$/.test(text)) {
+    return { sigil: "/", query: text.slice(1), start: 0, end: cursor };
+  }
+  const before = text.slice(Math.max(0, cursor - LONGEST_MENTION), cursor);
+  const query = /(?:^|[\s(])@([^\s"]*)$/.exec(before)?.[1];
+  if (query === undefined) return undefined;
+  return { sigil: "@", query, start: cursor - query.length - 1, end: cursor };
+}
+
+export function suggestCommands(commands: Map<string, Command>, query: string): Suggestion[] {
+  const wanted = query.toLowerCase();
+  const place = (name: string): number => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2);
+  return [...commands]
+    .filter(([name]) => name.includes(wanted))
+    .sort(([a], [b]) => place(a) - place(b) || (a < b ? -1 : 1))
+    .map(([name, { usage = "", summary }]) => ({
+      label: `/${name} ${usage}`.trim(),
+      hint: summary,
+      text: `/${name} `,
+      // Only the start of a name is sure enough to run, and only when nothing more must be typed.
+      runs: name === wanted || (place(name) === 1 && (usage === "" || usage.startsWith("["))),
+    }));
+}
+
+/** `paths` are relative, and a folder ends in a slash. */
+export function suggestFiles(paths: readonly string[], query: string): Suggestion[] {
+  const wanted = query.toLowerCase();
+  const ranked: string[][] = [[], [], [], []];
+  for (const path of paths) {
+    const group = ranked[closeness(path.toLowerCase(), wanted)];
+    if (group && group.length < MOST) group.push(path);
+  }
+  return ranked
+    .flat()
+    .slice(0, MOST)
+    .map((path) => {
+      const mention = /\s/.test(path) ? `@"${path}"` : `@${path}`;
+      // With no space after a folder, the menu goes on into it.
+      return { label: path, text: path.endsWith("/") ? mention : `${mention} ` };
+    });
+}
+
+/** From 0, when the name starts with the query, to 3, when its letters merely come in order. */
+function closeness(path: string, query: string): number {
+  if (path === query && path.endsWith("/")) return -1;
+  const name = path.lastIndexOf("/", path.length - 2) + 1;
+  if (path.startsWith(query, name)) return 0;
+  if (path.includes(query, name)) return 1;
+  if (path.includes(query)) return 2;
+  let at = 0;
+  for (const letter of query) {
+    at = path.indexOf(letter, at) + 1;
+    if (at === 0) return -1;
+  }
+  return 3;
+}

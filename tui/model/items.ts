@@ -1,0 +1,106 @@
+// The things that a transcript shows, and which of them each entry becomes.
+import { type Entry, type EntryOf, type Message, type ToolCall, textOf } from "../../core/index.ts";
+import type { Look } from "../../plugins/contracts/index.ts";
+import { count } from "../../plugins/render/text.ts";
+
+export interface CallItem {
+  kind: "call";
+  call: ToolCall;
+  status: "waiting" | "running" | "done" | "failed";
+  /** The result, or while it runs the end of what it has printed. */
+  output: string;
+  diff?: string;
+}
+
+export type Tone = "info" | "warning" | "error";
+
+type Body =
+  /** With `source`, the program wrote it. */
+  | { kind: "user"; text: string; source?: string }
+  | { kind: "reply" | "reasoning"; text: string; streaming?: boolean }
+  | CallItem
+  /** A change to what the model sees. */
+  | { kind: "mark"; text: string; detail?: string }
+  | { kind: "note"; tone: Tone; text: string }
+  /** Lays itself out, and is inert already. `line` is the command that asked for it. */
+  | { kind: "view"; line?: string; view(look: Look): string };
+
+/** Never changed, only replaced, so that its rows can be cached. */
+export type Item = Readonly<
+  Body & {
+    seq?: number;
+    /** From before this window opened, or rewound. Shown dimmed. */
+    past?: boolean;
+  }
+>;
+
+/** Replies that the user watched arrive, though the model will not see them again. */
+const SHOWN_ASIDES = ["failed", "empty"];
+
+export function isShown(entry: EntryOf<"message">): boolean {
+  return entry.aside === undefined || SHOWN_ASIDES.includes(entry.aside);
+}
+
+/** A tool's result is no item: it completes that of its call. */
+export function itemsOfMessage(message: Message): Item[] {
+  if (message.role === "tool_result") return [];
+  if (message.role === "user") {
+    return [{ kind: "user", text: visibleText(message), source: message.source }];
+  }
+  return message.content.flatMap((block): Item[] => {
+    if (block.type === "tool_call") {
+      return [{ kind: "call", call: block, status: "waiting", output: "" }];
+    }
+    const kind = block.type === "text" ? "reply" : "reasoning";
+    return block.text.trim() === "" ? [] : [{ kind, text: block.text }];
+  });
+}
+
+export function visibleText(message: Message): string {
+  const images = message.content.filter(({ type }) => type === "image").length;
+  return [textOf(message), images > 0 && `[${count(images, "image")}]`].filter(Boolean).join("\n");
+}
+
+export function markOf(edit: EntryOf<"edit">): Item | undefined {
+  const removed = edit.changes.flatMap(({ remove = [] }) => remove).length;
+  const mark = (text: string, detail?: string): Item => ({ kind: "mark", text, detail });
+  switch (edit.reason) {
+    case "summary": {
+      const written = insertedBy(edit).filter(({ id }) => id === undefined);
+      const summary = written.map(({ message }) => textOf(message)).join("\n\n");
+      return mark(`Compacted ${count(removed, "message")} into a summary`, summary);
+    }
+    case "notes":
+      return mark("Compacted old tool output into notes");
+    case "shorten":
+      return mark("Shortened messages that did not fit");
+    case "clear":
+      return mark("Context cleared");
+    case "rewind":
+      return mark(`Rewound ${count(removed, "message")}`);
+    case "fork":
+      return mark("Forked here");
+    case "attachment":
+      return mark("Dropped attachments that the model refused");
+    case "repair":
+    case "reasoning":
+      return undefined;
+    default:
+      return mark(`Context changed: ${edit.reason}`);
+  }
+}
+
+export function insertedBy(edit: EntryOf<"edit">): { id?: string; message: Message }[] {
+  return edit.changes.flatMap(({ insert = [] }) => insert);
+}
+
+/** What is worth saying of an entry that is neither a message nor an edit. */
+export function remarkOn(entry: Entry): Item | undefined {
+  if (entry.type === "state" && entry.key === "checkpoint" && entry.value !== null) {
+    return { kind: "mark", text: "Checkpoint saved" };
+  }
+  if (entry.type !== "fact" || entry.name !== "turn_end") return undefined;
+  const { status, error = "The turn failed." } = entry.data ?? {};
+  if (status === "interrupted") return { kind: "note", tone: "warning", text: "Interrupted." };
+  return status === "error" ? { kind: "note", tone: "error", text: String(error) } : undefined;
+}

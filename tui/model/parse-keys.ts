@@ -1,0 +1,141 @@
+// From what a terminal sends to keys, pastes and mouse events.
+import type { Key, MouseAction } from "./keys.ts";
+
+export interface Parsed {
+  keys: Key[];
+  /** The start of a sequence or paste. Put it before the next input. */
+  rest: string;
+}
+
+const ESC = "\x1b";
+export const PASTE_START: string = `${ESC}[200~`;
+export const PASTE_END: string = `${ESC}[201~`;
+
+const TEXT = /\P{Cc}+/uy;
+/** What follows the escape of a control sequence, whole and cut short. */
+const SEQUENCE = /\[([0-?]{0,64})[ -/]?([@-~])|O([A-Z])/y;
+const UNFINISHED = /(?:\[[0-?]{0,64}[ -/]?|O)?$/y;
+
+const BY_LETTER: Record<string, string> = {
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  F: "end",
+  H: "home",
+};
+const BY_NUMBER: Record<number, string> = {
+  1: "home",
+  3: "delete",
+  4: "end",
+  5: "pageup",
+  6: "pagedown",
+  7: "home",
+  8: "end",
+};
+const BY_CODE: Record<number, string> = {
+  8: "backspace",
+  9: "tab",
+  13: "enter",
+  27: "escape",
+  127: "backspace",
+  // The keypad, in the kitty protocol.
+  57414: "enter",
+  57417: "left",
+  57418: "right",
+  57419: "up",
+  57420: "down",
+};
+const MOUSE: Record<number, MouseAction> = {
+  0: "press",
+  32: "drag",
+  64: "wheel-up",
+  65: "wheel-down",
+};
+/** Modifier bits. `SUPER` covers hyper and meta too; the two above it are locks. */
+const [SHIFT, ALT, CTRL, SUPER] = [1, 2, 4, 56];
+
+/** `settled` says that no more is coming for now, so a lone escape is the Esc key. */
+export function parseKeys(input: string, settled = false): Parsed {
+  const keys: Key[] = [];
+  let at = 0;
+  while (at < input.length) {
+    const step = readKey(input, at, settled);
+    if (!step) break;
+    if (step.key) keys.push(step.key);
+    at = step.end;
+  }
+  return { keys, rest: input.slice(at) };
+}
+
+/** An unknown sequence is a step with no key, so that none of it leaks as text. */
+type Step = { key: Key | undefined; end: number };
+
+function readKey(input: string, at: number, settled: boolean): Step | undefined {
+  const text = matchAt(TEXT, input, at)?.[0];
+  if (text) return { key: { name: "text", text }, end: at + text.length };
+  if (input[at] !== ESC) return { key: character(input.charCodeAt(at), 0), end: at + 1 };
+
+  if (input.startsWith(PASTE_START, at)) {
+    const close = input.indexOf(PASTE_END, at);
+    if (close < 0) return undefined;
+    const pasted = input.slice(at + PASTE_START.length, close);
+    return { key: { name: "paste", text: pasted }, end: close + PASTE_END.length };
+  }
+  const sequence = matchAt(SEQUENCE, input, at + 1);
+  if (sequence) {
+    const [whole, parameters = "", final, letter = ""] = sequence;
+    return { key: controlSequence(parameters, final ?? letter), end: at + 1 + whole.length };
+  }
+  const next = input.codePointAt(at + 1);
+  if (matchAt(UNFINISHED, input, at + 1)) {
+    // Only an escape alone is ambiguous. A slow link may part a longer sequence anywhere.
+    if (!settled || input.length - at > 2) return undefined;
+    if (next !== undefined) return { key: undefined, end: input.length };
+  }
+  if (next === undefined || next === 27) return { key: chord("escape", 0), end: at + 1 };
+  return { key: character(next, ALT), end: at + 1 + String.fromCodePoint(next).length };
+}
+
+function controlSequence(parameters: string, final: string): Key | undefined {
+  if (parameters.startsWith("<")) return mouse(parameters.slice(1), final);
+  const fields = parameters.split(";").map((field) => field.split(":").map(Number));
+  const [code = 0, , onUsLayout] = fields[0] ?? [];
+  const modifiers = (fields[1]?.[0] || 1) - 1;
+  // The kitty protocol, and xterm's modifyOtherKeys.
+  if (final === "u") return character(onUsLayout || code, modifiers);
+  if (final === "~" && code === 27) return character(fields[2]?.[0] ?? 0, modifiers);
+  if (final === "Z") return chord("tab", SHIFT);
+  const name = final === "~" ? BY_NUMBER[code] : BY_LETTER[final];
+  return name === undefined ? undefined : chord(name, modifiers);
+}
+
+function mouse(parameters: string, final: string): Key | undefined {
+  const [button = -1, column = 0, row = 0] = parameters.split(";").map(Number);
+  const action = button === 0 && final === "m" ? "release" : MOUSE[button];
+  if (!action || !(column >= 1 && row >= 1)) return undefined;
+  return { name: "mouse", action, x: column - 1, y: row - 1 };
+}
+
+function character(code: number, modifiers: number): Key | undefined {
+  const name = BY_CODE[code];
+  if (name) return chord(name, modifiers);
+  if (code < 32) return chord(String.fromCharCode(code + 64).toLowerCase(), modifiers | CTRL);
+  if (!(code < 127)) return undefined;
+  const char = String.fromCharCode(code);
+  return modifiers & (ALT | CTRL | SUPER)
+    ? chord(char.toLowerCase(), modifiers)
+    : { name: "text", text: char };
+}
+
+function chord(name: string, modifiers: number): Key {
+  const held = (bit: number, word: string): string => (modifiers & bit ? `${word}+` : "");
+  const prefix =
+    held(SUPER, "super") + held(CTRL, "ctrl") + held(ALT, "alt") + held(SHIFT, "shift");
+  return { name: "key", chord: prefix + name };
+}
+
+function matchAt(pattern: RegExp, input: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(input);
+}

@@ -1,0 +1,162 @@
+// The items of one session, in order, as entries and stream events change them.
+import {
+  type Delta,
+  type Entry,
+  type EntryOf,
+  type Message,
+  seqOf,
+  type ToolResultMessage,
+} from "../../core/index.ts";
+import {
+  type CallItem,
+  type Item,
+  insertedBy,
+  isShown,
+  itemsOfMessage,
+  markOf,
+  remarkOn,
+  visibleText,
+} from "./items.ts";
+
+/** How much of a running tool's output is kept. Its result brings the rest. */
+const LIVE_OUTPUT = 8_000;
+/** How far back a result looks for its call. */
+const CALL_REACH = 500;
+
+/** Positions outlast `prepend`, which is why the first can be negative. */
+export class Transcript {
+  first = 0;
+  /** Where the context was last cleared. The screen rests no higher than this. */
+  floor = -Infinity;
+  #items: Item[] = [];
+  /** Where the reply that is being streamed begins. */
+  #streamingFrom: number | undefined;
+
+  get end(): number {
+    return this.first + this.#items.length;
+  }
+
+  at(position: number): Item | undefined {
+    return this.#items[position - this.first];
+  }
+
+  add(item: Item): void {
+    this.#items.push(item);
+  }
+
+  /** `entries` are older than any so far, and hold the call of each result among them. */
+  prepend(entries: readonly Entry[], past: boolean): void {
+    const older = new Transcript();
+    for (const entry of entries) older.take(entry);
+    this.#items = older.#items.map((item): Item => ({ ...item, past })).concat(this.#items);
+    this.first -= older.#items.length;
+  }
+
+  take(entry: Entry): void {
+    if (entry.type === "message") {
+      if (isShown(entry)) this.#message(entry.message, entry.seq);
+    } else if (entry.type === "edit") {
+      this.#edit(entry);
+    } else {
+      const remark = remarkOn(entry);
+      if (remark) this.add(remark);
+    }
+  }
+
+  stream({ kind, text }: Delta): void {
+    const wanted = kind === "text" ? "reply" : "reasoning";
+    this.#streamingFrom ??= this.end;
+    const at = this.#items.findLastIndex((item, index) => {
+      return isStreaming(item) || this.first + index < (this.#streamingFrom ?? 0);
+    });
+    const last = this.#items[at];
+    if (last?.kind === wanted && last.streaming) {
+      this.#items[at] = { ...last, text: last.text + text };
+    } else if (text.trim() !== "") {
+      this.add({ kind: wanted, text, streaming: true });
+    }
+  }
+
+  /** Puts what was recorded, if anything, in the place of what was streamed. */
+  settle(recorded: readonly Item[] = []): void {
+    const since = this.#items.splice((this.#streamingFrom ?? this.end) - this.first);
+    this.#items.push(...recorded, ...since.filter((item) => !isStreaming(item)));
+    this.#streamingFrom = undefined;
+  }
+
+  /** Marks a call as running, with more output. False when no such call is waiting for a result. */
+  run(callId: string, printed = ""): boolean {
+    return this.#changeCall(callId, ({ output }) => ({
+      status: "running",
+      output: (output + printed).slice(-LIVE_OUTPUT),
+    }));
+  }
+
+  /** The id of the latest running call of a tool. */
+  running(name: string): string | undefined {
+    const calls = this.#items.slice(-CALL_REACH).filter((item) => item.kind === "call");
+    return calls.findLast(({ call, status }) => call.name === name && status === "running")?.call
+      .id;
+  }
+
+  /** Takes away a call that was never part of the record. */
+  dropCall(callId: string): void {
+    const at = this.#openCall(callId);
+    if (at !== undefined) this.#items.splice(at, 1);
+  }
+
+  #message(message: Message, seq: number): void {
+    const items = itemsOfMessage(message).map((item) => ({ ...item, seq }));
+    if (message.role === "tool_result") this.#result(message);
+    else if (message.role === "assistant") this.settle(items);
+    else this.#items.push(...items);
+  }
+
+  #result(result: ToolResultMessage): void {
+    const diff = result.details?.diff;
+    this.#changeCall(result.call_id, () => ({
+      status: result.is_error ? "failed" : "done",
+      output: visibleText(result),
+      diff: typeof diff === "string" ? diff : undefined,
+    }));
+  }
+
+  #edit(edit: EntryOf<"edit">): void {
+    for (const { id = "", message } of insertedBy(edit)) {
+      // A fork's record starts with copies of what came before it.
+      if (edit.reason === "fork") this.#message(message, seqOf(id));
+      else if (edit.reason === "repair" && message.role === "tool_result") this.#result(message);
+    }
+    if (edit.reason === "clear") this.floor = this.end;
+    if (edit.reason === "rewind") {
+      const gone = new Set(edit.changes.flatMap(({ remove = [] }) => remove).map(seqOf));
+      this.#items = this.#items.map((item) =>
+        gone.has(item.seq ?? 0) ? { ...item, past: true } : item,
+      );
+    }
+    const mark = markOf(edit);
+    if (mark) this.add(mark);
+  }
+
+  #changeCall(callId: string, change: (item: CallItem) => Partial<CallItem>): boolean {
+    const at = this.#openCall(callId) ?? -1;
+    const item = this.#items[at];
+    if (item?.kind !== "call") return false;
+    this.#items[at] = { ...item, ...change(item) };
+    return true;
+  }
+
+  /** The latest, since some providers use the same ids in every reply. */
+  #openCall(callId: string): number | undefined {
+    const from = Math.max(0, this.#items.length - CALL_REACH);
+    const found = this.#items.slice(from).findLastIndex((item) => {
+      if (item.kind !== "call" || item.call.id !== callId) return false;
+      return item.status === "waiting" || item.status === "running";
+    });
+    return found < 0 ? undefined : from + found;
+  }
+}
+
+function isStreaming(item: Item): boolean {
+  return "streaming" in item && item.streaming === true;
+}

@@ -1,0 +1,59 @@
+// Which rows of a transcript are on the screen. Only those items are ever laid out.
+
+export interface Scrollable {
+  first: number;
+  end: number;
+  /** The screen rests no higher than this item. */
+  floor: number;
+  rowsAt(position: number): readonly string[];
+}
+
+/** The top row of the screen. It counts from an item's start, so text added below moves nothing. */
+export interface Anchor {
+  item: number;
+  row: number;
+}
+
+/** Where the screen is while it follows the end. */
+export function resting(source: Scrollable, height: number): Anchor {
+  const top = moved(source, { item: source.end, row: 0 }, -height);
+  return top.item < source.floor ? { item: source.floor, row: 0 } : top;
+}
+
+/** `undefined` stands for following the end, which scrolling down that far takes up again. */
+export function scrolled(
+  source: Scrollable,
+  from: Anchor | undefined,
+  by: number,
+  height: number,
+): Anchor | undefined {
+  const rest = resting(source, height);
+  const to = moved(source, from ?? rest, by);
+  return (to.item - rest.item || to.row - rest.row) < 0 ? to : undefined;
+}
+
+/** At most `height` rows. */
+export function rowsFrom(source: Scrollable, top: Anchor, height: number): string[] {
+  const rows: string[] = [];
+  let { item, row } = within(source, top);
+  for (; item < source.end && rows.length < height; item++, row = 0) {
+    rows.push(...source.rowsAt(item).slice(row, row + height - rows.length));
+  }
+  return rows;
+}
+
+function moved(source: Scrollable, from: Anchor, by: number): Anchor {
+  let { item, row } = within(source, from);
+  row += by;
+  while (row < 0 && item > source.first) row += source.rowsAt(--item).length;
+  while (item < source.end && row >= source.rowsAt(item).length) {
+    row -= source.rowsAt(item++).length;
+  }
+  return { item, row: item < source.end ? Math.max(0, row) : 0 };
+}
+
+/** An item may have shrunk since the anchor was set, by folding or on a wider screen. */
+function within(source: Scrollable, { item, row }: Anchor): Anchor {
+  if (item >= source.end) return { item: source.end, row: 0 };
+  return { item, row: row < source.rowsAt(item).length ? row : 0 };
+}

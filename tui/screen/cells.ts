@@ -1,0 +1,89 @@
+// From a styled row to blessed's cells. Whatever is neither a style nor visible is dropped here.
+import { graphemes, widthOf } from "../model/graphemes.ts";
+import type { Cell } from "./blessed.ts";
+
+const ESC = "\x1b";
+const STYLE = new RegExp(`${ESC}\\[([\\d;]*)m`, "g");
+const DEFAULT_COLOUR = 0x1ff;
+
+/** blessed has no italic or dim. It carries them as blink and conceal, which `restyle` undoes. */
+const FLAG = { bold: 1, underline: 2, italic: 4, inverse: 8, dim: 16 };
+const STAND_INS: Record<string, string> = { 5: "3", 8: "2" };
+
+const SETS: Record<number, number> = {
+  1: FLAG.bold,
+  2: FLAG.dim,
+  3: FLAG.italic,
+  4: FLAG.underline,
+  7: FLAG.inverse,
+};
+const CLEARS: Record<number, number> = {
+  0: ~0,
+  22: FLAG.bold | FLAG.dim,
+  23: FLAG.italic,
+  24: FLAG.underline,
+  27: FLAG.inverse,
+};
+/** Some themes make this colour the background's, so it is drawn as dim. */
+const GREY = 8;
+
+interface Pen {
+  flags: number;
+  colour: number;
+}
+
+export const BLANK: number = (DEFAULT_COLOUR << 9) | DEFAULT_COLOUR;
+export const INVERSE: number = FLAG.inverse << 18;
+
+/** Exactly `width` cells. */
+export function cellsOf(row: string, width: number, color: boolean): Cell[] {
+  const cells: Cell[] = [];
+  let pen: Pen = { flags: 0, colour: DEFAULT_COLOUR };
+  for (const [at, part] of row.split(STYLE).entries()) {
+    if (at % 2 === 1) {
+      pen = styled(pen, part.split(";").map(Number));
+      continue;
+    }
+    const attributes = attributesOf(pen, color);
+    for (const grapheme of graphemes(Bun.stripANSI(part).replace(/\p{Cc}/gu, ""))) {
+      const size = Math.min(2, widthOf(grapheme));
+      if (cells.length + size > width) return filled(cells, width);
+      if (size > 0) cells.push([attributes, grapheme]);
+      if (size > 1) cells.push([attributes, " "]);
+    }
+  }
+  return filled(cells, width);
+}
+
+/** Turns the stand-ins in blessed's output into what they stand for. */
+export function restyle(output: string): string {
+  return output.replace(STYLE, (_, codes: string) => {
+    const meant = codes.split(";").map((code) => STAND_INS[code] ?? code);
+    return `${ESC}[${meant.join(";")}m`;
+  });
+}
+
+function styled({ flags, colour }: Pen, codes: number[]): Pen {
+  for (const code of codes) {
+    // What follows is a colour of 256 or more, which suits only some themes.
+    if (code === 38 || code === 48) break;
+    flags = (flags | (SETS[code] ?? 0)) & ~(CLEARS[code] ?? 0);
+    if (code === 0 || code === 39) colour = DEFAULT_COLOUR;
+    else if (code >= 30 && code <= 37) colour = code - 30;
+    else if (code >= 90 && code <= 97) colour = code - 82;
+  }
+  return { flags, colour };
+}
+
+function attributesOf({ flags, colour }: Pen, color: boolean): number {
+  const dimmed = colour === GREY || flags & FLAG.dim;
+  // Terminals disagree on bold and dim together.
+  const shown = dimmed ? (flags | FLAG.dim) & ~FLAG.bold : flags;
+  const ink = color && colour !== GREY ? colour : DEFAULT_COLOUR;
+  return (shown << 18) | (ink << 9) | DEFAULT_COLOUR;
+}
+
+function filled(cells: Cell[], width: number): Cell[] {
+  while (cells.length < width) cells.push([BLANK, " "]);
+  return cells;
+}

@@ -1,0 +1,84 @@
+// Draws frames with blessed, which sends only the cells that changed.
+import type Blessed from "blessed";
+import { type Point, selectedCells } from "../model/selection.ts";
+import { type Frame, PANES } from "../view/frame.ts";
+import type { Size } from "../view/style.ts";
+import { type BlessedScreen, box, createScreen } from "./blessed.ts";
+import { BLANK, cellsOf, INVERSE, restyle } from "./cells.ts";
+
+/** Shown all at once, with no cursor flitting about and no wrap from a row that runs over. */
+const BEGIN = "\x1b[?2026h\x1b[?25l\x1b[?7l";
+const END = "\x1b[?7h\x1b[?2026l";
+/** Terminals disagree on the width of these, so a row with any is erased and sent whole. */
+const UNCERTAIN = /\p{Emoji_Presentation}|\p{M}/u;
+
+/** For one size of screen, from blank. Make another to start over. */
+export class Display {
+  #screen: BlessedScreen;
+  #panes: Blessed.Widgets.BoxElement[];
+  #frame: Frame | undefined;
+  /** What each row of the screen was last painted from. */
+  #painted: string[] = [];
+  #cursor: string | undefined;
+  #output = "";
+
+  constructor(
+    readonly size: Size,
+    private readonly color: boolean,
+  ) {
+    this.#screen = createScreen(size, (text) => {
+      this.#output += text;
+    });
+    this.#screen.program.flush();
+    this.#panes = PANES.map((name) => {
+      const pane = box({ screen: this.#screen, parent: this.#screen, left: 0, width: "100%" });
+      // A box's own rendering knows neither graphemes nor today's widths.
+      return Object.assign(pane, { render: () => this.#paint(pane, this.#frame?.[name] ?? []) });
+    });
+  }
+
+  /** What to send to the terminal, which is nothing when nothing changed. */
+  draw(frame: Frame): string {
+    this.#frame = frame;
+    let top = 0;
+    for (const [at, name] of PANES.entries()) {
+      Object.assign(this.#panes[at]?.position ?? {}, { top, height: frame[name].length });
+      top += frame[name].length;
+    }
+    this.#screen.render();
+    this.#screen.program.flush();
+    const cursor = frame.cursor ? `${moveTo(frame.cursor)}\x1b[?25h` : "";
+    if (this.#output === "" && cursor === this.#cursor) return "";
+    const text = BEGIN + restyle(this.#output) + cursor + END;
+    this.#output = "";
+    this.#cursor = cursor;
+    return text;
+  }
+
+  close(): void {
+    this.#screen.destroy();
+  }
+
+  #paint(pane: Blessed.Widgets.BoxElement, rows: readonly string[]): void {
+    const { lines, olines } = this.#screen;
+    const selection = this.#frame?.selection;
+    for (const [at, row] of rows.slice(0, this.size.rows - Number(pane.atop)).entries()) {
+      const y = Number(pane.atop) + at;
+      const [from, to] = (selection && selectedCells(selection, y)) ?? [0, 0];
+      const source = `${from} ${to} ${row}`;
+      const before = this.#painted[y] ?? "";
+      if (source === before || y >= lines.length) continue;
+      this.#painted[y] = source;
+      const cells = cellsOf(row, Number(pane.width), this.color);
+      for (const cell of cells.slice(from, to)) cell[0] ^= INVERSE;
+      lines[y] = Object.assign(cells, { dirty: true });
+      if (!UNCERTAIN.test(before + row)) continue;
+      this.#output += `${moveTo({ x: 0, y })}\x1b[K`;
+      olines[y] = cells.map(() => [BLANK, " "]);
+    }
+  }
+}
+
+function moveTo({ x, y }: Point): string {
+  return `\x1b[${y + 1};${x + 1}H`;
+}

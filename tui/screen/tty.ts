@@ -1,0 +1,117 @@
+// The terminal itself: its modes, its keys and its size. Whatever is switched on here is switched off here.
+import { writeSync } from "node:fs";
+import type { Key } from "../model/keys.ts";
+import type { Frame } from "../view/frame.ts";
+import type { Size } from "../view/style.ts";
+import { Display } from "./display.ts";
+import { keyReader } from "./key-reader.ts";
+
+export interface TtyOptions {
+  color: boolean;
+  mouse: boolean;
+  onKeys(keys: Key[]): void;
+  /** The screen is blank, or has another size. */
+  onStale(): void;
+  onClosed(): void;
+}
+
+type Mode = [on: string, off: string];
+
+const MODES: Mode[] = [
+  // The window's title is kept, and the alternate screen spares the scrollback.
+  ["\x1b[22;2t", "\x1b[23;2t"],
+  ["\x1b[?1049h", "\x1b[?1049l"],
+  ["\x1b[?2004h", "\x1b[?2004l"],
+  // Two ways to tell Shift+Enter from Enter: kitty's, and the mildest of xterm's.
+  ["\x1b[>5u", "\x1b[<u"],
+  ["\x1b[>4;1m\x1b[m", "\x1b[>4m\x1b[m"],
+];
+/** Buttons and drags, but no bare movement. */
+const MOUSE: Mode = ["\x1b[?1002h\x1b[?1006h", "\x1b[?1006l\x1b[?1002l"];
+const SHOW_CURSOR = "\x1b[?25h";
+
+/** Takes the terminal at the first frame, so that an early error prints as any other does. */
+export class Tty {
+  #modes: Mode[];
+  #taken = false;
+  #lent = false;
+  #display: Display | undefined;
+  #title = "";
+  #receive: (text: string) => void;
+
+  constructor(private readonly options: TtyOptions) {
+    this.#modes = options.mouse ? [...MODES, MOUSE] : MODES;
+    this.#receive = keyReader(options.onKeys);
+    process.stdin.setEncoding("utf8").on("end", options.onClosed).on("error", options.onClosed);
+    process.stdout.on("resize", () => this.repaint()).on("error", options.onClosed);
+    process.on("exit", () => this.release());
+  }
+
+  get size(): Size {
+    return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
+  }
+
+  /** Another program has the terminal, and its signals. */
+  get lent(): boolean {
+    return this.#lent;
+  }
+
+  draw(frame: Frame, title: string): void {
+    if (this.#lent) return;
+    this.#take();
+    this.#display ??= new Display(this.size, this.options.color);
+    const named = title === this.#title ? "" : `\x1b]2;${title}\x07`;
+    this.#title = title;
+    const text = named + this.#display.draw(frame);
+    if (text !== "") process.stdout.write(text);
+  }
+
+  repaint(): void {
+    this.#forget();
+    this.options.onStale();
+  }
+
+  /** Gives the terminal back as it was, for as long as `work` runs. */
+  async lend<T>(work: () => Promise<T>): Promise<T> {
+    this.release();
+    this.#lent = true;
+    try {
+      return await work();
+    } finally {
+      this.#lent = false;
+      this.options.onStale();
+    }
+  }
+
+  /** Synchronous, so that it also serves a process that is exiting. */
+  release(): void {
+    if (!this.#taken) return;
+    this.#taken = false;
+    this.#forget();
+    try {
+      writeSync(
+        1,
+        this.#modes
+          .map(([, off]) => off)
+          .reverse()
+          .join("") + SHOW_CURSOR,
+      );
+      process.stdin.off("data", this.#receive).pause().setRawMode(false);
+    } catch {
+      this.options.onClosed();
+    }
+  }
+
+  #take(): void {
+    if (this.#taken) return;
+    this.#taken = true;
+    process.stdin.setRawMode(true).on("data", this.#receive).resume();
+    process.stdout.write(this.#modes.map(([on]) => on).join(""));
+  }
+
+  #forget(): void {
+    this.#display?.close();
+    this.#display = undefined;
+    this.#title = "";
+  }
+}

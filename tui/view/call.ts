@@ -1,0 +1,83 @@
+// A tool call: one line, and beneath it only what the user needs now.
+import { subjectOf } from "../../plugins/render/calls.ts";
+import { count, oneLine } from "../../plugins/render/text.ts";
+import type { CallItem } from "../model/items.ts";
+import { diffRows, diffTally, readDiff } from "./diff.ts";
+import {
+  bold,
+  clean,
+  clip,
+  DOT,
+  dim,
+  fold,
+  green,
+  hang,
+  indent,
+  red,
+  widthOf,
+  wrap,
+  yellow,
+} from "./style.ts";
+
+const TAIL_ROWS = 5;
+const DIFF_LINES = 24;
+
+/** Each has a shape of its own, for screens with no colour. */
+const BULLETS = { waiting: dim("○"), running: yellow("◐"), done: green("●"), failed: red("✗") };
+
+export function callRows(item: CallItem, width: number, expanded: boolean): string[] {
+  const { tally, body } = item.diff
+    ? change(item.diff, width - 2, expanded)
+    : printed(item, width, expanded);
+  const name = `${BULLETS[item.status]} ${bold(oneLine(item.call.name, 64))} `;
+  const after = tally && DOT + tally;
+  const subject = subjectOf(item.call);
+  const room = width - widthOf(name);
+  const head = expanded
+    ? hang(name, fold(clean(subject) + after, room))
+    : [clip(name + oneLine(subject, Math.max(8, room - widthOf(after))) + after, width)];
+  return [...head, ...indent(body)];
+}
+
+/** Says how much is folded away. */
+export function moreLines(amount: number): string {
+  return dim(`… ${count(amount, "more line")} · Ctrl+O`);
+}
+
+/** What a program printed, as its terminal would have left it: a progress bar is one line. */
+export function outputLines(output: string): string[] {
+  const lines = output.trimEnd().split("\n");
+  return lines.map((line) => clean(line.replace(/\r+$/, "").split("\r").at(-1) ?? ""));
+}
+
+export function quoted(rows: readonly string[]): string[] {
+  return hang(dim("│ "), rows, dim("│ "));
+}
+
+type Detail = { tally: string; body: string[] };
+
+function change(diff: string, width: number, expanded: boolean): Detail {
+  const lines = readDiff(clean(diff)).filter(({ sign }) => sign !== "");
+  const shown = expanded ? lines : lines.slice(0, DIFF_LINES);
+  const rows = diffRows(shown, width);
+  const body = expanded ? rows : rows.slice(0, DIFF_LINES * 2);
+  const hidden = lines.length - shown.length + rows.length - body.length;
+  return { tally: diffTally(lines), body: hidden > 0 ? [...body, moreLines(hidden)] : body };
+}
+
+function printed({ output, status }: CallItem, width: number, expanded: boolean): Detail {
+  if (output.trim() === "") return { tally: "", body: [] };
+  const lines = outputLines(output);
+  const room = width - 4;
+  const tally = status === "running" || lines.length === 1 ? "" : dim(count(lines.length, "line"));
+  if (expanded) return { tally, body: quoted(fold(lines.join("\n"), room)) };
+  if (status === "done") {
+    return { tally: tally || dim(oneLine(output, Math.floor(width / 3))), body: [] };
+  }
+  const tail = lines.slice(-TAIL_ROWS);
+  // An error is prose, and is wrapped. Live output is clipped, so that its height holds still.
+  const rows = tail.flatMap((line) =>
+    status === "failed" ? wrap(line.slice(0, room * TAIL_ROWS), room) : [clip(line, room)],
+  );
+  return { tally, body: quoted(rows.slice(-TAIL_ROWS).map(dim)) };
+}

@@ -1,0 +1,32 @@
+// The editor's text, around its cursor.
+import type { Editor } from "../model/editor.ts";
+import { cellsIn, rowsNear } from "../model/editor-rows.ts";
+import { accent, bold, clip, dim, hang, type Panel, type Size, untab, widthOf } from "./style.ts";
+
+export interface EditorPanel extends Panel {
+  /** Whether there is text out of sight. */
+  above: boolean;
+  below: boolean;
+}
+
+const PROMPT = accent(bold("› "));
+
+/** Less the marker, and a cell for the cursor after a full row. */
+export function textWidth(columns: number): number {
+  return Math.max(2, columns - widthOf(PROMPT) - 1);
+}
+
+export function editorPanel(editor: Editor, size: Size, placeholder = ""): EditorPanel {
+  const width = textWidth(size.columns);
+  const { rows, current } = rowsNear(editor, width, size.rows);
+  const top = Math.max(0, Math.min(current - (size.rows >> 1), rows.length - size.rows));
+  const shown = rows.slice(top, top + size.rows);
+  const texts = shown.map(({ start, end }) => untab(editor.text.slice(start, end)));
+  const x = cellsIn(editor.text.slice(rows[current]?.start, editor.cursor));
+  return {
+    rows: hang(PROMPT, editor.text === "" ? [dim(clip(placeholder, width))] : texts),
+    cursor: { x: widthOf(PROMPT) + Math.min(x, width), y: current - top },
+    above: (shown[0]?.start ?? 0) > 0,
+    below: (shown.at(-1)?.end ?? 0) < editor.text.length,
+  };
+}

@@ -1,0 +1,69 @@
+// The two rows at the bottom: where the session is, and how it runs.
+import { basename } from "node:path";
+import { modelName, type PermissionMode, type Setup } from "../../core/index.ts";
+import type { Gauge } from "../../plugins/contracts/index.ts";
+import { oneLine } from "../../plugins/render/text.ts";
+import { clip, DOT, dim, indent, type Paint, red, spread, widthOf, yellow } from "./style.ts";
+
+export interface Footer {
+  setup?: Pick<Setup, "workspace" | "repository" | "model" | "role" | "permissions">;
+  /** The user's home folder, shown as `~`. */
+  home: string;
+  title?: string;
+  gauge?: Gauge;
+  cost?: number;
+  /** Plugins' own words. */
+  extras: readonly string[];
+  /** What just happened, such as a copy. */
+  flash?: string;
+}
+
+const MODES: Record<PermissionMode, Paint> = {
+  "read-only": dim,
+  ask: dim,
+  edits: yellow,
+  full: red,
+};
+const NARROW = 60;
+
+export function footerRows(footer: Footer, columns: number): string[] {
+  const { setup, title, gauge, cost, flash } = footer;
+  const width = columns - 2;
+  const narrow = columns < NARROW;
+  const joined = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(DOT);
+  const quiet = (text: string | undefined): string => dim(oneLine(text ?? "", width));
+
+  const where = joined([setup && quiet(place(setup, footer.home, width / 2)), quiet(title)]);
+  const aside = flash ? yellow(flash) : narrow ? "" : dim("? for keys");
+
+  const usage = joined([
+    gauge && fullness(gauge, narrow),
+    cost !== undefined && dim(dollars(cost)),
+  ]);
+  const mode = setup && MODES[setup.permissions](setup.permissions + (narrow ? "" : " mode"));
+  const manner = joined([quiet(setup?.role), mode]);
+  // The model gives way, so that the permission mode is never the part cut off.
+  const room = Math.max(6, width - widthOf(usage) - widthOf(manner) - 5);
+  const model = setup && (setup.model ? quiet(modelName(setup.model)) : yellow("no model"));
+  const how = joined([clip(model ?? "", room), manner, ...footer.extras.map(quiet)]);
+  return indent([spread(where, aside, width), spread(how, usage, width)]);
+}
+
+export function shortPath(path: string, home: string): string {
+  return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}
+
+function place(setup: NonNullable<Footer["setup"]>, home: string, room: number): string {
+  const branch = setup.repository?.branch ? ` (${setup.repository.branch})` : "";
+  const whole = shortPath(setup.workspace, home) + branch;
+  return widthOf(whole) <= room ? whole : basename(setup.workspace) + branch;
+}
+
+function fullness({ tokens, budget }: Gauge, narrow: boolean): string {
+  const percent = Math.round((tokens / budget) * 100);
+  return (percent >= 70 ? yellow : dim)(`${percent}%${narrow ? "" : " context"}`);
+}
+
+function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
+}

@@ -1,0 +1,102 @@
+// The rows of each kind of item. Two columns on the left are kept for its marker.
+import type { Look } from "../../plugins/contracts/index.ts";
+import { oneLine } from "../../plugins/render/text.ts";
+import type { Item, Tone } from "../model/items.ts";
+import { callRows, moreLines, outputLines, quoted } from "./call.ts";
+import { growingMarkdown, markdown } from "./markdown.ts";
+import {
+  accent,
+  bold,
+  clean,
+  dim,
+  fold,
+  hang,
+  indent,
+  italic,
+  magenta,
+  type Paint,
+  red,
+  rule,
+  untab,
+  wrap,
+  yellow,
+} from "./style.ts";
+
+const PROMPT_ROWS = 16;
+const SHELL_LINES = 30;
+
+const TONES: Record<Tone, [marker: string, paint: Paint]> = {
+  info: ["·", dim],
+  warning: ["!", yellow],
+  error: ["✗", red],
+};
+
+export function itemRows(item: Item, look: Look, expanded: boolean): string[] {
+  const rows = freshRows(item, look, expanded);
+  return item.past ? rows.map(dim) : rows;
+}
+
+function freshRows(item: Item, look: Look, expanded: boolean): string[] {
+  const inner = { ...look, columns: look.columns - 2 };
+  switch (item.kind) {
+    case "user":
+      if (item.source === "shell") return shellRows(item.text, inner.columns, expanded);
+      if (item.source) return foldedRows(item.source, item.text, inner, expanded);
+      return promptRows(item.text, inner.columns, expanded);
+    case "reply":
+      return indent((item.streaming ? growingMarkdown : markdown)(item.text, inner));
+    case "reasoning": {
+      if (expanded || !item.streaming) return foldedRows("Thought", item.text, inner, expanded);
+      const latest = item.text.slice(-2_000).trimEnd().split("\n").at(-1) ?? "";
+      return foldedRows(
+        "Thinking",
+        wrap(clean(latest), inner.columns - 11).at(-1) ?? "",
+        inner,
+        false,
+      );
+    }
+    case "call":
+      return callRows(item, look.columns, expanded);
+    case "mark": {
+      const hint = item.detail && !expanded && look.columns > 60 ? dim("Ctrl+O") : "";
+      const detail = expanded && item.detail ? quoted(markdown(item.detail, inner)) : [];
+      return [rule(look.columns, magenta(oneLine(item.text)), hint), ...detail];
+    }
+    case "note": {
+      const [marker, paint] = TONES[item.tone];
+      return hang(`${paint(marker)} `, wrap(clean(item.text), inner.columns).map(paint));
+    }
+    case "view": {
+      const asked = item.line ? [dim(`› ${oneLine(item.line, inner.columns)}`)] : [];
+      return [...asked, ...indent(wrap(untab(item.view(inner)).trimEnd(), inner.columns))];
+    }
+  }
+}
+
+function promptRows(text: string, width: number, expanded: boolean): string[] {
+  // Cut before it is wrapped, so that a huge paste costs no more than a short one.
+  const shown = expanded ? text : text.slice(0, width * PROMPT_ROWS * 2);
+  const rows = wrap(clean(shown).trimEnd(), width).map(bold);
+  const marker = accent(bold("› "));
+  if (expanded || rows.length <= PROMPT_ROWS) return hang(marker, rows);
+  const hidden = rows.length - PROMPT_ROWS + 1 + text.slice(shown.length).split("\n").length - 1;
+  return hang(marker, [...rows.slice(0, PROMPT_ROWS - 1), moreLines(hidden)]);
+}
+
+/** The user asked for this output, so more of it shows than of a tool's. */
+function shellRows(text: string, width: number, expanded: boolean): string[] {
+  const [command = "", ...lines] = outputLines(text);
+  const shown = expanded ? lines : lines.slice(-SHELL_LINES);
+  const hidden = shown.length < lines.length ? [moreLines(lines.length - shown.length)] : [];
+  const output = shown.flatMap((line) => fold(line, width - 2));
+  const head = fold(command.replace(/^\$ /, ""), width).map(bold);
+  return hang(yellow(bold("! ")), [...head, ...quoted([...hidden, ...output])]);
+}
+
+function foldedRows(label: string, text: string, look: Look, expanded: boolean): string[] {
+  const quiet = (row: string): string => dim(italic(row));
+  const rows = expanded
+    ? [oneLine(label), ...growingMarkdown(text, look)]
+    : [oneLine(`${label} · ${text.slice(0, 2_000).replaceAll("**", "")}`, look.columns)];
+  return hang(dim("∴ "), rows.map(quiet));
+}

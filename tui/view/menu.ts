@@ -1,0 +1,46 @@
+// A list with one row chosen.
+import { oneLine } from "../../plugins/render/text.ts";
+import { accent, bold, clip, dim, pad, type Size, widthOf } from "./style.ts";
+
+export interface Choice {
+  label: string;
+  hint?: string;
+}
+
+/** The first of `room` places in a list of `total` that keeps `chosen` in sight. */
+export function windowStart(chosen: number, total: number, room: number): number {
+  return Math.max(0, Math.min(chosen - (room >> 1), total - room));
+}
+
+/** Where a key moves the choice in a list, or `undefined` when it is no such key. */
+export function movedChoice(chord: string, chosen: number, total: number): number | undefined {
+  const last = Math.max(0, total - 1);
+  if (chord === "up" || chord === "ctrl+p") return chosen > 0 ? chosen - 1 : last;
+  if (chord === "down" || chord === "ctrl+n") return chosen < last ? chosen + 1 : 0;
+  if (chord === "pageup") return Math.max(0, chosen - 8);
+  return chord === "pagedown" ? Math.min(last, chosen + 8) : undefined;
+}
+
+export function menuRows(choices: readonly Choice[], chosen: number, size: Size): string[] {
+  const top = windowStart(chosen, choices.length, size.rows);
+  const shown = choices.slice(top, top + size.rows);
+  const room = size.columns - 2;
+  const hints = Math.max(0, ...shown.map(({ hint = "" }) => widthOf(oneLine(hint, room))));
+  const most = hints > 0 ? room - 2 - Math.min(hints, Math.floor(room * 0.4)) : room;
+  // Measured over more than is shown, so that the hints hold still as the list scrolls.
+  const widest = [...choices.slice(0, 50), ...shown].map(({ label }) =>
+    widthOf(oneLine(label, most)),
+  );
+  const column = Math.max(0, ...widest) + 2;
+  return shown.map(({ label, hint = "" }, at) => {
+    const name = pad(oneLine(label, most), column);
+    const about = oneLine(hint, room);
+    const row = top + at === chosen ? accent(bold(`▸ ${name}`) + about) : `  ${name}${dim(about)}`;
+    return clip(row, size.columns);
+  });
+}
+
+/** Such as `3/24`, for a list that does not fit. */
+export function placeIn(chosen: number, total: number, room: number): string {
+  return total > room ? dim(`${chosen + 1}/${total}`) : "";
+}

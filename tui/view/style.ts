@@ -1,0 +1,128 @@
+// Rows are strings with SGR codes. Only the terminal's own colours are used, so any theme suits.
+import { inert } from "../../plugins/render/text.ts";
+import { TAB_WIDTH } from "../model/graphemes.ts";
+import type { Point } from "../model/selection.ts";
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+/** Some rows, and where among them the cursor belongs. */
+export interface Panel {
+  rows: string[];
+  cursor?: Point;
+}
+
+export type Paint = (text: string) => string;
+
+function style(on: number, off: number): Paint {
+  const [open, close] = [`\x1b[${on}m`, `\x1b[${off}m`];
+  // Reopened after each inner close, so that styles nest.
+  return (text) => text && open + text.replaceAll(close, close + open) + close;
+}
+
+export const plain: Paint = (text) => text;
+export const bold: Paint = style(1, 22);
+export const dim: Paint = style(2, 22);
+export const italic: Paint = style(3, 23);
+export const underline: Paint = style(4, 24);
+export const inverse: Paint = style(7, 27);
+export const red: Paint = style(31, 39);
+export const green: Paint = style(32, 39);
+export const yellow: Paint = style(33, 39);
+export const blue: Paint = style(34, 39);
+export const magenta: Paint = style(35, 39);
+export const cyan: Paint = style(36, 39);
+export const accent: Paint = cyan;
+
+export const DOT: string = dim(" · ");
+export const widthOf: (row: string) => number = Bun.stringWidth;
+
+/** Outside text, made safe to lay out. */
+export function clean(text: string): string {
+  return untab(inert(text));
+}
+
+export function untab(text: string): string {
+  return text.replaceAll("\t", " ".repeat(TAB_WIDTH));
+}
+
+/** Prose: breaks between words, and keeps each line's indent. */
+export function wrap(text: string, width: number): string[] {
+  return text.split("\n").flatMap((line) => {
+    if (widthOf(line) <= width) return [line];
+    const indent = " ".repeat(Math.max(0, Math.min(line.search(/[^ ]/), width >> 1)));
+    const room = Math.max(2, width - indent.length);
+    return hang(indent, Bun.wrapAnsi(line, room, { hard: true }).split("\n"), indent);
+  });
+}
+
+/** Code and output: breaks at the edge, and keeps every space. */
+export function fold(text: string, width: number): string[] {
+  const options = { hard: true, wordWrap: false, trim: false };
+  return text
+    .split("\n")
+    .flatMap((line) =>
+      widthOf(line) <= width ? [line] : Bun.wrapAnsi(line, Math.max(2, width), options).split("\n"),
+    );
+}
+
+export function clip(row: string, width: number): string {
+  if (widthOf(row) <= width) return row;
+  return width < 1 ? "" : Bun.sliceAnsi(row, 0, width, "…");
+}
+
+export function pad(row: string, width: number): string {
+  return row + " ".repeat(Math.max(0, width - widthOf(row)));
+}
+
+/** Puts a marker before the first row, and lines the others up with it. */
+export function hang(
+  marker: string,
+  rows: readonly string[],
+  rest: string = " ".repeat(widthOf(marker)),
+): string[] {
+  return rows.map((row, at) => (at === 0 ? marker : rest) + row);
+}
+
+export function indent(rows: readonly string[]): string[] {
+  return hang("  ", rows);
+}
+
+/** One at each edge. The left gives way. */
+export function spread(left: string, right: string, width: number): string {
+  if (right === "") return clip(left, width);
+  const room = width - widthOf(right);
+  return clip(pad(clip(left, room - 2), room) + right, width);
+}
+
+/** A line across the screen, with words near either end. */
+export function rule(width: number, left = "", right = "", paint: Paint = dim): string {
+  const end = right && ` ${right} ${paint("─")}`;
+  const start = left && `${paint("─")} ${clip(left, width - widthOf(end) - 4)} `;
+  return clip(start + paint("─".repeat(Math.max(0, width - widthOf(start + end)))) + end, width);
+}
+
+/** Keys and what they do, on as few rows as hold them. */
+export function hints(pairs: readonly [key: string, does: string][], width: number): string[] {
+  const rows: string[] = [];
+  for (const [key, does] of pairs) {
+    const hint = `${accent(key)} ${dim(does)}`;
+    const joined = `${rows.at(-1)}   ${hint}`;
+    if (rows.length > 0 && widthOf(joined) <= width) rows[rows.length - 1] = joined;
+    else rows.push(clip(hint, width));
+  }
+  return rows;
+}
+
+/** One panel from several parts, top to bottom. */
+export function stack(...parts: (Panel | readonly string[])[]): Panel {
+  const whole: Panel = { rows: [] };
+  for (const part of parts) {
+    const { rows, cursor } = "rows" in part ? part : { rows: part, cursor: undefined };
+    if (cursor) whole.cursor = { x: cursor.x, y: cursor.y + whole.rows.length };
+    whole.rows.push(...rows);
+  }
+  return whole;
+}

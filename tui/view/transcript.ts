@@ -1,0 +1,47 @@
+// A transcript as rows, laid out an item at a time and only on demand.
+import { LRUCache } from "lru-cache";
+import { messageOf } from "../../core/index.ts";
+import type { Look } from "../../plugins/contracts/index.ts";
+import type { Item } from "../model/items.ts";
+import type { Transcript } from "../model/transcript.ts";
+import type { Scrollable } from "../model/viewport.ts";
+import { itemRows } from "./item.ts";
+
+type Laid = { stamp: string; rows: string[] };
+
+const rendered = new LRUCache<Item, Laid>({ max: 400 });
+/** Each delta makes a new item. Kept apart, so that they do not push the others out. */
+const changing = new LRUCache<Item, Laid>({ max: 12 });
+
+export function scrollable(transcript: Transcript, look: Look, expanded: boolean): Scrollable {
+  const { first, end, floor } = transcript;
+  const rowsAt = (position: number): string[] => {
+    const item = transcript.at(position);
+    if (!item) return [];
+    const packed = item.kind === "call" && transcript.at(position + 1)?.kind === "call";
+    const stamp = `${look.columns} ${expanded} ${packed}`;
+    const cache = isChanging(item) ? changing : rendered;
+    const known = cache.get(item);
+    if (known?.stamp === stamp) return known.rows;
+    const own = safeRows(item, look, expanded);
+    // The gap comes after an item, so that what follows cannot move its rows.
+    const rows = own.length === 0 || (packed && own.length === 1) ? own : [...own, ""];
+    cache.set(item, { stamp, rows });
+    return rows;
+  };
+  return { first, end, floor, rowsAt };
+}
+
+function isChanging(item: Item): boolean {
+  return item.kind === "call" ? item.status === "running" : "streaming" in item;
+}
+
+/** A plugin's `view` may throw, and that must cost only its own rows. */
+function safeRows(item: Item, look: Look, expanded: boolean): string[] {
+  try {
+    return itemRows(item, look, expanded);
+  } catch (error) {
+    const text = `This cannot be shown: ${messageOf(error)}`;
+    return itemRows({ kind: "note", tone: "error", text }, look, expanded);
+  }
+}
