@@ -5,6 +5,8 @@ import { writePluginTypes } from "./plugin-types.ts";
 export const ROOT: string = join(import.meta.dir, "..");
 export const EXECUTABLE: string = join(ROOT, "dist", "skein");
 
+// No `--trim`, though it would halve the size: it removes Bun's package manager and test runner,
+// which `skein plugin` uses, and any API that only a third-party plugin calls.
 const FLAGS = [
   "--compile",
   "--minify",
@@ -35,6 +37,7 @@ export function compile(outfile: string = EXECUTABLE, extraFlags: readonly strin
 }
 
 if (import.meta.main) {
-  compile();
-  console.log(EXECUTABLE);
+  const [outfile = EXECUTABLE] = process.argv.slice(2);
+  compile(outfile);
+  console.log(outfile);
 }
