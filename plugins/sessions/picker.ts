@@ -3,7 +3,6 @@ import { type Host, type Option, SkeinError, type User } from "../../core/index.
 import type { Progress, SessionSummary } from "../contracts/index.ts";
 import { count, oneLine } from "../render/text.ts";
 import { ago } from "../render/time.ts";
-import { movedHere } from "./moved.ts";
 import { placeOf } from "./places.ts";
 
 const PAGE = 300;
@@ -34,8 +33,7 @@ export async function pickSession(
 ): Promise<string | undefined> {
   const { user, workspace, except, signal, progress } = picking;
   const page = await host.use("catalog").list({ workspace, offset, limit: PAGE + 1, progress });
-  const moved = workspace && offset === 0 ? await movedHere(host, workspace) : [];
-  const shown = [...page.slice(0, PAGE), ...moved.slice(0, PAGE)].filter(({ id }) => id !== except);
+  const shown = page.slice(0, PAGE).filter(({ id }) => id !== except);
   const everywhere = { ...picking, workspace: undefined };
   if (shown.length === 0) {
     if (workspace) return pickSession(host, everywhere);

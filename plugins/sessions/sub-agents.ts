@@ -11,7 +11,7 @@ export async function subAgentsOf(host: Host, parent: SessionRef): Promise<Entry
       const header = await readHeader(store, child);
       // By UUID, since the id may once have been another session's.
       if (header.parent?.relation !== "agent" || header.parent.uuid !== uuid) continue;
-      if (seen.has(child)) continue;
+      if (header.parent.id !== id || seen.has(child)) continue;
       seen.add(child);
       found.push(...(await below({ id: child, uuid: header.uuid })), { ...header, id: child });
     }

@@ -4,7 +4,6 @@ import { paint } from "../../render/paint.ts";
 import { type Column, table } from "../../render/table.ts";
 import { count, inert } from "../../render/text.ts";
 import { ago, localTime } from "../../render/time.ts";
-import { movedHere } from "../moved.ts";
 import { placeOf, shortPath } from "../places.ts";
 
 /** More would scroll the newest off a screen. */
@@ -25,9 +24,7 @@ export async function list(host: Host, call: CommandCall): Promise<Outcome> {
   const workspace = options.all ? undefined : call.workspace;
   const everything = host.find("invocation")?.flags.source === "tool";
   const tools = everything || workspace === undefined;
-  const own = await host.use("catalog").list({ workspace, tools, progress });
-  // Looking for a moved project reads the whole catalog, so it is kept for when nothing is here.
-  const found = workspace && own.length === 0 ? await movedHere(host, workspace) : own;
+  const found = await host.use("catalog").list({ workspace, tools, progress });
   const sessions = found
     .filter(({ relation }) => everything || relation !== "agent")
     .slice(0, limit);

@@ -58,7 +58,7 @@ export async function show(host: Host, session: Session): Promise<Outcome> {
     ["Permissions", data.permissions],
     [
       parent?.relation === "agent" ? "Sub-agent of" : "Fork of",
-      parent && `${parent.id}, at entry ${parent.seq}`,
+      parent && `${parent.id}${parent.seq > 0 ? `, at entry ${parent.seq}` : ""}`,
     ],
     ["Imported", imported && `from ${imported.format}, ${imported.path}`],
     ["Created", localTime(data.created_at)],
@@ -72,10 +72,11 @@ export async function show(host: Host, session: Session): Promise<Outcome> {
   return { data, view: (look) => view(look, rows) };
 }
 
+/** As in the list, where a rename does not make a session newer. */
 async function lastTime(store: Store, id: string): Promise<string | undefined> {
   for await (const line of store.readBack(id)) {
-    const at = entryOn(line)?.at;
-    if (at) return at;
+    const entry = entryOn(line);
+ if (entry?.type === "edit" || (entry?.type === "message" && !entry.aside)) return entry.at;
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 // Getting back into a session: which one, in which folder, and under which rules.
-import { type Host, modelName, type Session, SkeinError, titleOf } from "../../../core/index.ts";
+import { type Host, modelName, narrower, type Session, SkeinError, titleOf } from "../../../core/index.ts";
 import type { LaunchContext } from "../../contracts/index.ts";
 import { isFolder, shortPath } from "../places.ts";
 import { branchChange } from "./drift.ts";
@@ -27,13 +27,14 @@ export async function resume(
   }
   const { setup, setup_in_doubt } = session.state;
   if (!setup) return session;
-  say("info", `Resumed "${titleOf(session.state)}" in ${shortPath(setup.workspace)}.`);
+  const mode = flags.permissions ?? (setup_in_doubt ? narrower("ask", setup.permissions) : setup.permissions);
+  say("info", `Resumed "${titleOf(session.state)}" in ${shortPath(setup.workspace)}, in ${mode} mode.`);
 
   const [was, is] = [before?.model, setup.model].map((model) => model && modelName(model));
   if (was && was !== is && !flags.model) {
     say("warning", `${was} is not configured, so this session goes on with ${is}.`);
   }
-  if (!flags.permissions && setup_in_doubt && ["edits", "full"].includes(setup.permissions)) {
+  if (!flags.permissions && mode !== setup.permissions) {
     say("warning", `A damaged line may have changed the permissions, so they fall to "ask".`);
   } else if (!flags.permissions && setup.permissions === "full") {
     const advice = "Pass --permissions ask, or use /permissions, to narrow that.";
@@ -59,8 +60,7 @@ export async function latest(host: Host): Promise<string> {
   const own = (await catalog.list(query)).filter(({ relation }) => relation !== "agent");
   const found =
     own.find((summary) => summary.workspace === workspace) ??
-    own[0] ??
-    (await (await import("../moved.ts")).movedHere(host, workspace))[0];
+    own[0];
   if (found) return found.id;
   const advice = 'Start one without --continue, or run "skein session list --all".';
   throw new SkeinError("not_found", `${workspace} has no session to continue. ${advice}`);
