@@ -16,6 +16,8 @@ import audit from "../plugins/sessions/audit.ts";
 import browse from "../plugins/sessions/browse/index.ts";
 import sessionExport from "../plugins/sessions/export/index.ts";
 import fork from "../plugins/sessions/fork/index.ts";
+import formats from "../plugins/sessions/import/formats/index.ts";
+import sessionImport from "../plugins/sessions/import/index.ts";
 import launcher from "../plugins/sessions/launcher/index.ts";
 import repository from "../plugins/sessions/repository.ts";
 import rewind from "../plugins/sessions/rewind/index.ts";
@@ -54,6 +56,8 @@ const builtIns = [
   audit,
   // Import and export
   sessionExport,
+  sessionImport,
+  formats,
   // Surfaces
   headless,
   tui,

@@ -76,7 +76,7 @@ export async function show(host: Host, session: Session): Promise<Outcome> {
 async function lastTime(store: Store, id: string): Promise<string | undefined> {
   for await (const line of store.readBack(id)) {
     const entry = entryOn(line);
- if (entry?.type === "edit" || (entry?.type === "message" && !entry.aside)) return entry.at;
+    if (entry?.type === "edit" || (entry?.type === "message" && !entry.aside)) return entry.at;
   }
   return undefined;
 }

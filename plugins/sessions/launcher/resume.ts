@@ -1,5 +1,12 @@
 // Getting back into a session: which one, in which folder, and under which rules.
-import { type Host, modelName, narrower, type Session, SkeinError, titleOf } from "../../../core/index.ts";
+import {
+  type Host,
+  modelName,
+  narrower,
+  type Session,
+  SkeinError,
+  titleOf,
+} from "../../../core/index.ts";
 import type { LaunchContext } from "../../contracts/index.ts";
 import { isFolder, shortPath } from "../places.ts";
 import { branchChange } from "./drift.ts";
@@ -27,8 +34,12 @@ export async function resume(
   }
   const { setup, setup_in_doubt } = session.state;
   if (!setup) return session;
-  const mode = flags.permissions ?? (setup_in_doubt ? narrower("ask", setup.permissions) : setup.permissions);
-  say("info", `Resumed "${titleOf(session.state)}" in ${shortPath(setup.workspace)}, in ${mode} mode.`);
+  const mode =
+    flags.permissions ?? (setup_in_doubt ? narrower("ask", setup.permissions) : setup.permissions);
+  say(
+    "info",
+    `Resumed "${titleOf(session.state)}" in ${shortPath(setup.workspace)}, in ${mode} mode.`,
+  );
 
   const [was, is] = [before?.model, setup.model].map((model) => model && modelName(model));
   if (was && was !== is && !flags.model) {
@@ -58,9 +69,7 @@ export async function latest(host: Host): Promise<string> {
   if (newest?.workspace === workspace && newest.relation !== "agent") return newest.id;
 
   const own = (await catalog.list(query)).filter(({ relation }) => relation !== "agent");
-  const found =
-    own.find((summary) => summary.workspace === workspace) ??
-    own[0];
+  const found = own.find((summary) => summary.workspace === workspace) ?? own[0];
   if (found) return found.id;
   const advice = 'Start one without --continue, or run "skein session list --all".';
   throw new SkeinError("not_found", `${workspace} has no session to continue. ${advice}`);

@@ -1,0 +1,95 @@
+import type { Awaitable, JsonObject, Message, TextBlock } from "../../core/index.ts";
+
+/**
+ * One format of `skein import`. It only maps rows, which are a JSONL file's lines or a JSON file's
+ * one object. skein does the rest: streaming, branches, images, secrets and importing again.
+ *
+ * @example
+ * host.register("importer", {
+ *   name: "diary",
+ *   load: () => ({
+ *     recognises: (row) => "wrote" in row,
+ *     map: (row) => ({ steps: [{ message: userMessage(String(row.wrote)) }] }),
+ *   }),
+ * });
+ */
+export interface Importer {
+  name: string;
+  /** Where `skein import` looks when it is given no path. */
+  folder?(): string;
+  load(): Awaitable<ImportFormat>;
+}
+
+export interface ImportFormat {
+  /** Asked of a file's first rows, the last importer loaded first, until one says yes. */
+  recognises(row: JsonObject): boolean;
+  /** Pure, since a large file is mapped twice. A throw costs that row alone. */
+  map(row: JsonObject, place: ImportPlace): ImportedRow;
+}
+
+export interface ImportPlace {
+  /** Among the file's rows, from 0. */
+  index: number;
+  /** Reports content that cannot be carried over, such as "a PDF". Gives a stand-in for it. */
+  lost(what: string): TextBlock;
+  /** The text of the file beside this one that has this ending in place of its extension. */
+  sidecar(ending: string): string | undefined;
+}
+
+/** Bookkeeping is `{}`. */
+export interface ImportedRow {
+  facts?: ImportFacts;
+  steps?: readonly ImportStep[];
+  /** ISO 8601, or Unix seconds or milliseconds. */
+  at?: string | number;
+  /** The row is a whole conversation. */
+  whole?: boolean;
+  /** The row is a sub-agent's: that of this id, or with `true` that of its parent row. */
+  agent?: string | true;
+  /** In a file that branches. A `parent` of `null` is a start; with none, it follows the last row. */
+  node?: { id: string; parent?: string | null };
+  /** The user took back this many prompts, with all that followed them. */
+  undo?: number;
+}
+
+/** Any row may give any of these. The first workspace and start win, and of the others the last. */
+export interface ImportFacts {
+  /** The source's own, by which it is known when it is imported again. */
+  id?: string;
+  title?: string;
+  /** A title that a program made up. It holds only if node `of`, when given, is in this file. */
+  caption?: { text: string; of?: string };
+  workspace?: string;
+  provider?: string;
+  model?: string;
+  created_at?: string | number;
+  updated_at?: string | number;
+  /** `id` is the parent's own, in the same format. */
+  parent?: { id?: string; relation: "agent" | "fork" };
+  notes?: string;
+  checkpoint?: string;
+}
+
+/** `at` is for a step whose time is not its row's. */
+export type ImportStep = (MessageStep | CompactionStep) & Pick<ImportedRow, "at">;
+
+export interface MessageStep {
+  /** Give injected text a `source`. A result with an empty `name` takes that of its call. */
+  message: Message;
+  /** Neighbouring steps with the same value are parts of one reply. */
+  reply?: string;
+  /** Keeps it findable but out of the context. One word that says why. */
+  aside?: string;
+}
+
+/** The context becomes the summary, then what `keep` names. The two may come in separate steps. */
+export interface CompactionStep {
+  summary?: string;
+  keep?: { from: string } | { last: number } | { messages: readonly Message[] };
+}
+
+declare module "../../core/host/events.ts" {
+  interface Registry {
+    importer: Importer;
+  }
+}

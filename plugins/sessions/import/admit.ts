@@ -1,0 +1,64 @@
+// Making another agent's message fit to record: images checked, secrets masked, bulk spilled.
+import {
+  Excerpt,
+  type ImageBlock,
+  type InputBlock,
+  type Message,
+  type Secrets,
+  sha256,
+  type TextBlock,
+  textOf,
+} from "../../../core/index.ts";
+
+/** Other agents cut their outputs well below this, so nearly all stay as their model saw them. */
+const MAX_INLINE_LENGTH = 128_000;
+const EXCERPT_LENGTH = 32_000;
+/** Of base64: the most that every provider takes. */
+const MAX_IMAGE_LENGTH = 5 * 1024 * 1024;
+
+const SIGNATURES: [start: RegExp, type: string][] = [
+  [/^\x89PNG\r\n/, "image/png"],
+  [/^\xff\xd8\xff/, "image/jpeg"],
+  [/^GIF8[79]a/, "image/gif"],
+  [/^RIFF.{4}WEBP/s, "image/webp"],
+];
+
+/** One bad image would have every later request refused, so it becomes a stand-in. */
+export function withImagesChecked(message: Message, lost: (what: string) => TextBlock): Message {
+  if (message.role === "assistant" || message.content.every(({ type }) => type === "text")) {
+    return message;
+  }
+  const checked = (block: ImageBlock): InputBlock => {
+    const bytes = Buffer.from(block.data, "base64");
+    const data = bytes.toString("base64");
+    if (data.length > MAX_IMAGE_LENGTH) return lost("an image over 5 MiB");
+    const media_type = SIGNATURES.find(([start]) =>
+      start.test(bytes.toString("latin1", 0, 12)),
+    )?.[1];
+    return media_type
+      ? { type: "image", media_type, data }
+      : lost("an image that is no PNG, JPEG, GIF or WebP");
+  };
+  const content = message.content.map((block) => (block.type === "image" ? checked(block) : block));
+  return { ...message, content };
+}
+
+export function isBulky(message: Message): boolean {
+  return message.role === "tool_result" && textOf(message).length > MAX_INLINE_LENGTH;
+}
+
+/** A blob is named by its content, so that every reading of a source gives the same message. */
+export function admit(
+  given: Message,
+  secrets: Secrets,
+): { message: Message; spill?: { name: string; text: string } } {
+  const message = secrets.clean(given);
+  if (message.role !== "tool_result" || !isBulky(given)) return { message };
+  const text = textOf(message);
+  const name = `output-${sha256(text).slice(0, 16)}`;
+  const excerpt = new Excerpt(EXCERPT_LENGTH);
+  excerpt.add(text);
+  const images = message.content.filter(({ type }) => type === "image");
+  const content: InputBlock[] = [{ type: "text", text: excerpt.show(name) }, ...images];
+  return { message: { ...message, content, blob: name }, spill: { name, text } };
+}

@@ -1,0 +1,153 @@
+// Content blocks in the dialects of Anthropic, OpenAI and pi, which the formats share.
+import type {
+  InputBlock,
+  JsonObject,
+  ReplyBlock,
+  ToolCall,
+  ToolResultMessage,
+} from "../../../../core/index.ts";
+import type { ImportPlace, MessageStep } from "../../../contracts/index.ts";
+import { type Field, isObject, list, object, string } from "./fields.ts";
+
+const MAX_NESTING = 100;
+
+/** Content is a string, one block or a list of either. */
+export function blocksOf(content: Field): JsonObject[] {
+  const items = Array.isArray(content) ? list(content) : [content ?? null];
+  return items.flatMap((item) => {
+    if (isObject(item)) return [item];
+    return item === null || Array.isArray(item) ? [] : [{ type: "text", text: String(item) }];
+  });
+}
+
+export function inputBlocks(content: Field, place: ImportPlace): InputBlock[] {
+  return blocksOf(content).flatMap((block): InputBlock[] => {
+    const text = block.text ?? block.refusal;
+    if (typeof text === "string") return text === "" ? [] : [{ type: "text", text }];
+    if (["image", "image_url", "input_image"].includes(string(block.type) ?? "")) {
+      return [image(block, place)];
+    }
+    if (block.type === "tool_reference")
+      return [{ type: "text", text: `[Tool ${string(block.tool_name)}]` }];
+    const source = object(block.source);
+    if (source.type === "text") return inputBlocks(string(source.data), place);
+    if (block.type === undefined && isShallow(block)) {
+      return [{ type: "text", text: JSON.stringify(block) }];
+    }
+    return [place.lost(`a block of type "${string(block.type)}"`)];
+  });
+}
+
+function image(block: JsonObject, place: ImportPlace): InputBlock {
+  const source = object(block.source);
+  const url = string(object(block.image_url).url ?? block.image_url ?? source.url) ?? "";
+  const inline = /^data:[^,]*;base64,/.exec(url)?.[0];
+  const data = inline ? url.slice(inline.length) : string(source.data ?? block.data);
+  // The type is read from the bytes when the image is checked.
+  if (data) return { type: "image", media_type: "", data };
+  const standIn = place.lost("an image given by address");
+  return { ...standIn, text: `${standIn.text} ${url.slice(0, 2_000)}`.trim() };
+}
+
+/** Signatures and encrypted reasoning stay behind: they hold only in the history that made them. */
+export function replyBlocks(content: Field, place: ImportPlace): ReplyBlock[] {
+  return blocksOf(content).flatMap((block): ReplyBlock[] => {
+    switch (block.type) {
+      case "thinking":
+      case "redacted_thinking":
+        return reasoning(block.thinking);
+      case "tool_use":
+      case "toolCall":
+        return [toolCall(block.id, block.name, block.input ?? block.arguments, place)];
+      default:
+        return inputBlocks(block, place).map((each) =>
+          each.type === "text" ? each : place.lost("an image in a reply"),
+        );
+    }
+  });
+}
+
+export function reasoning(value: Field): ReplyBlock[] {
+  const text = string(value);
+  return text ? [{ type: "reasoning", text }] : [];
+}
+
+/** Arguments that are no JSON object, such as a patch, are kept as `input`. */
+export function toolCall(id: Field, name: Field, given: Field, place: ImportPlace): ToolCall {
+  const value = typeof given === "string" ? parsed(given) : (given ?? {});
+  const input = isShallow(value) ? value : place.lost("arguments nested over 100 deep").text;
+  return {
+    type: "tool_call",
+    id: callId(id, name),
+    name: string(name) ?? "tool",
+    arguments: isObject(input) ? input : { input },
+  };
+}
+
+function parsed(text: string): Field {
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch {
+    return text;
+  }
+}
+
+function isShallow(value: Field, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth < MAX_NESTING && Object.values(value).every((item) => isShallow(item, depth + 1));
+}
+
+/** Before calls had ids, the function's name paired a call with its result. */
+function callId(id: Field, name: Field): string {
+  return string(id) ?? `call_${string(name) ?? "tool"}`;
+}
+
+/** OpenAI's `tool_calls`. */
+export function functionCalls(calls: Field, place: ImportPlace): ToolCall[] {
+  return list(calls)
+    .map(object)
+    .map((call) => {
+      const { name, arguments: given, input } = object(call.function ?? call.custom ?? call);
+      return toolCall(call.id, name, given ?? input, place);
+    });
+}
+
+export function toolResult(
+  from: { id: Field; name?: Field; content: Field; failed?: Field },
+  place: ImportPlace,
+): MessageStep {
+  const message: ToolResultMessage = {
+    role: "tool_result",
+    call_id: callId(from.id, from.name),
+    name: string(from.name) ?? "",
+    content: inputBlocks(from.content, place),
+    is_error: from.failed === true || undefined,
+  };
+  return { message };
+}
+
+export function replySteps(content: readonly ReplyBlock[], reply?: string): MessageStep[] {
+  return content.length > 0 ? [{ message: { role: "assistant", content }, reply }] : [];
+}
+
+/** A `source` marks text that is not the user's own. */
+export function userSteps(content: readonly InputBlock[], source?: string): MessageStep[] {
+  return content.length > 0 ? [{ message: { role: "user", content, source } }] : [];
+}
+
+/** Anthropic carries results inside the user's message: these are its results, and the rest. */
+export function splitResults(content: Field, place: ImportPlace): [MessageStep[], InputBlock[]] {
+  const blocks = blocksOf(content);
+  const results = blocks
+    .filter(({ type }) => type === "tool_result")
+    .map(({ tool_use_id: id, content, is_error: failed }) =>
+      toolResult({ id, content, failed }, place),
+    );
+  return [
+    results,
+    inputBlocks(
+      blocks.filter(({ type }) => type !== "tool_result"),
+      place,
+    ),
+  ];
+}

@@ -1,0 +1,112 @@
+// From a source's steps to whole messages and compactions, each in or out of the context.
+import { callsOf, type Message } from "../../../core/index.ts";
+import type { CompactionStep, ImportStep, MessageStep } from "../../contracts/index.ts";
+
+/** A result further than this from its call is taken for an orphan. */
+const CALLS_REMEMBERED = 1_000;
+
+/** Steps `first` to `last` of the source, as one. */
+export type Joined = ImportStep & {
+  first: number;
+  last: number;
+  /** For a reply in parts: the step that each of its blocks came from. */
+  origins?: number[];
+};
+
+/** Give it every step in order. It holds one back, in case the next is more of the same. */
+export class Joiner {
+  #index = -1;
+  #held?: Joined;
+  /** The live reply that later parts may still belong to. */
+  #reply?: string;
+  #open = new Set<string>();
+  #calls = new Map<string, { name: string; answered: boolean }>();
+
+  constructor(private readonly live: Uint8Array) {}
+
+  /** The step before, once it is known to be complete. */
+  take(given: ImportStep): Joined | undefined {
+    const index = ++this.#index;
+    const live = this.live[index] === 1;
+    const step = "message" in given ? this.#placed(given, live) : live ? given : shelved(given);
+    const held = this.#held;
+    const joined = held && join(held, step, index);
+    this.#held = joined ?? { ...step, at: given.at, first: index, last: index };
+    return joined ? undefined : held;
+  }
+
+  end(): Joined | undefined {
+    return this.#held;
+  }
+
+  #placed(step: MessageStep, onPath: boolean): MessageStep {
+    const { message, reply } = step;
+    if (message.role === "user") {
+      this.#reply = undefined;
+      if (!onPath) this.#open.clear();
+      return onPath ? step : { ...step, aside: "branch" };
+    }
+    // Parallel calls hang side by side in a tree, so only one of them lies on the live path.
+    if (message.role === "assistant") {
+      if (!onPath && (reply === undefined || reply !== this.#reply))
+        return { ...step, aside: "branch" };
+      if (reply === undefined || reply !== this.#reply) this.#open.clear();
+      this.#reply = reply;
+      this.#remember(message);
+      return step;
+    }
+    const call = this.#calls.get(message.call_id);
+    const named = {
+      ...step,
+      message: { ...message, name: message.name || (call?.name ?? "tool") },
+    };
+    if (!this.#open.delete(message.call_id)) {
+      if (!onPath) return { ...named, aside: "branch" };
+      if (call?.answered) return { ...named, aside: "duplicate" };
+    }
+    if (call) call.answered = true;
+    return named;
+  }
+
+  #remember(message: Message): void {
+    for (const { id, name } of callsOf(message)) {
+      this.#open.add(id);
+      this.#calls.delete(id);
+      this.#calls.set(id, { name, answered: false });
+    }
+    for (const id of this.#calls.keys()) {
+      if (this.#calls.size <= CALLS_REMEMBERED) break;
+      this.#calls.delete(id);
+    }
+  }
+}
+
+/** A compaction on a dead branch changes nothing, but its text stays findable. */
+function shelved({ summary }: CompactionStep): MessageStep {
+  const content = summary ? [{ type: "text" as const, text: summary }] : [];
+  return { message: { role: "user", content, source: "compaction" }, aside: "branch" };
+}
+
+function join(held: Joined, step: ImportStep, index: number): Joined | undefined {
+  if (!("message" in held)) {
+    const completes = !("message" in step) && held.summary === undefined;
+    return completes
+      ? { ...held, summary: step.summary, keep: held.keep ?? step.keep, last: index }
+      : undefined;
+  }
+  if (!("message" in step) || !step.reply || step.reply !== held.reply) return undefined;
+  const [before, more] = [held.message, step.message];
+  if (before.role !== "assistant" || more.role !== "assistant" || held.aside !== step.aside) {
+    return undefined;
+  }
+  // Copied at the first join only, so that a reply in n parts costs n steps, not n².
+  const content = held.origins
+    ? (before.content as (typeof more.content)[number][])
+    : [...before.content];
+  const origins = held.origins ?? content.map(() => held.first);
+  for (const block of more.content) {
+    content.push(block);
+    origins.push(index);
+  }
+  return { ...held, message: { ...before, content }, origins, last: index };
+}

@@ -1,0 +1,13 @@
+/** As Unix time, seconds pass this only in the year 5138, and milliseconds did in 1973. */
+const MILLISECONDS_FROM = 1e11;
+
+/** The record's spelling of a time, or `undefined` for what is none. One with no zone is local. */
+export function isoTime(time: string | number | undefined): string | undefined {
+  if (time === undefined) return undefined;
+  const text = String(time).trim();
+  const unix = /^\d{9,}(\.\d+)?$/.test(text) ? Number(text) : undefined;
+  // `Date` would guess at 01/02/2024, which is two different days.
+  if (unix === undefined && !/^\d{4}\D|[a-z]{3}/i.test(text)) return undefined;
+  const date = new Date(unix === undefined ? text : unix * (unix < MILLISECONDS_FROM ? 1000 : 1));
+  return date.getUTCFullYear() <= 9999 ? date.toISOString() : undefined;
+}
