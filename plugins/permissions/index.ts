@@ -1,0 +1,58 @@
+// The four permission modes, and the allow, ask and deny rules of the config.
+import { definePlugin, type Host, PERMISSION_MODES } from "../../core/index.ts";
+import { pathMatcher } from "./path-pattern.ts";
+import { governsFiles, governsPaths, namesTool, type Rule } from "./rules.ts";
+import { readSettings } from "./settings.ts";
+
+export default definePlugin({
+  name: "permissions",
+  needs: ["config"],
+  setup(host) {
+    const { home } = host.use("config");
+    const settingsIn = readSettings(host.use("config"));
+
+    host.transform("setup", (setup, { chosen }) => {
+      const { mode } = settingsIn(setup.workspace);
+      return mode && chosen.permissions === undefined ? { ...setup, permissions: mode } : setup;
+    });
+    host.guard("tool.call", async (call) => {
+      const { workspace, permissions: mode } = call;
+      const { judge } = await import("./judge.ts");
+      return judge({ mode, rules: settingsIn(workspace).rules, workspace, home }, call);
+    });
+    host.provide("permissions", {
+      shields({ tool, workspace, root }) {
+        const matchers = settingsIn(workspace)
+          .rules.filter((rule) => rule.effect !== "allow")
+          .filter((rule) => governsPaths(rule, { name: tool, access: "read" }))
+          .map((rule) => pathMatcher(rule, workspace))
+          // A rule that covers the root has been asked about already.
+          .filter((matches) => !matches(root));
+        return (path) => matchers.some((matches) => matches(path));
+      },
+    });
+    const stopChecking = host.on("step.start", ({ session }) => {
+      stopChecking();
+      warnOfStrays(host, settingsIn(session.state.setup?.workspace ?? "").rules);
+    });
+    host.register("command", {
+      name: "permissions",
+      shell: false,
+      summary: "Show or change what may be done without asking",
+      usage: `[${PERMISSION_MODES.join("|")}|reset]`,
+      needsSession: true,
+      run: async (call) =>
+        (await import("./command.ts")).permissions(call, settingsIn(call.workspace).rules),
+    });
+  },
+});
+
+/** A misspelt restriction would protect nothing, silently. An MCP server may just not be up. */
+function warnOfStrays(host: Host, rules: readonly Rule[]): void {
+  for (const rule of rules) {
+    if (governsFiles(rule) || rule.tool.startsWith("mcp__")) continue;
+    if (host.all("tool").some(({ name }) => namesTool(rule, name))) continue;
+    const text = `The ${rule.effect} rule ${rule.text} does nothing: there is no tool "${rule.tool}".`;
+    host.emit("notice", { level: "warning", text });
+  }
+}

@@ -1,0 +1,44 @@
+// The `[permissions]` table, from the profile and from a trusted workspace.
+import * as z from "zod/mini";
+import { PERMISSION_MODES, type PermissionMode } from "../../core/index.ts";
+import type { Config } from "../contracts/index.ts";
+import { EFFECTS, type Effect, parseRule, type Rule } from "./rules.ts";
+
+export interface Settings {
+  /** For a new session that names no mode. */
+  mode?: PermissionMode;
+  rules: Rule[];
+}
+
+/** Gives the settings in force in a workspace. */
+export function readSettings(config: Config): (workspace: string) => Settings {
+  const layers = config.readEach(
+    "permissions",
+    z.lazy(() =>
+      z.strictObject({
+        mode: z.optional(z.enum(PERMISSION_MODES)),
+        allow: ruleList("allow"),
+        ask: ruleList("ask"),
+        deny: ruleList("deny"),
+      }),
+    ),
+  );
+  return (workspace) => {
+    // Rules add up across files. What a workspace loosens, it loosens for itself alone.
+    const own = layers.filter((layer) => (layer.workspace ?? workspace) === workspace);
+    const rules = EFFECTS.flatMap((effect) =>
+      (effect === "allow" ? own : layers).flatMap(({ value }) => value[effect] ?? []),
+    );
+    return { mode: own.findLast(({ value }) => value.mode)?.value.mode, rules };
+  };
+}
+
+function ruleList(effect: Effect): z.ZodMiniOptional<z.ZodMiniType<Rule[]>> {
+  const parsed = z.transform((input: string, { issues }) => {
+    const rule = parseRule(effect, input);
+    if (typeof rule !== "string") return rule;
+    issues.push({ code: "custom", message: rule, input });
+    return z.NEVER;
+  });
+  return z.optional(z.array(z.pipe(z.string(), parsed)));
+}

@@ -1,0 +1,94 @@
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { allows, restricts } from "../../../plugins/permissions/command-pattern.ts";
+import { judge } from "../../../plugins/permissions/judge.ts";
+import { pathMatcher } from "../../../plugins/permissions/path-pattern.ts";
+import { parseRule, wildcard } from "../../../plugins/permissions/rules.ts";
+import { dissect } from "../../../plugins/permissions/script.ts";
+import { scratchFolder } from "../../support/host.ts";
+
+const runs = { seed: 2, numRuns: 2_000 };
+const made = (pieces: string[], maxLength = 12) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength }).map((all) => all.join(""));
+const noise = made([..."()*?[]{}\\/.~'\" \t\n;|&$`<>-é😀\0", "bash", "read", "**", "..", "a"]);
+
+test("any text is a rule that can be matched, or is refused with a reason", () => {
+  const wrapped = fc.tuple(fc.constantFrom("bash", "read", "*"), noise).map(([t, p]) => `${t}(${p})`);
+  const property = fc.property(fc.oneof(noise, wrapped), noise, (text, subject) => {
+    const rule = parseRule("deny", text);
+    if (typeof rule === "string") return rule.includes(JSON.stringify(text.trim()));
+    expect(parseRule("deny", rule.text)).toEqual(rule);
+    expect(pathMatcher(rule, "/nowhere")(`/nowhere/${subject}`)).toBeBoolean();
+    expect(restricts(rule.pattern ?? "*", [{ text: subject }])).toBeOneOf(["yes", "no"]);
+  });
+  fc.assert(property, runs);
+});
+
+test("a wildcard means what its regular expression means", () => {
+  const property = fc.property(made([..."ab*"], 6), made([..."ab"], 8), (pattern, text) => {
+    expect(wildcard(pattern, text)).toBe(RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(text));
+  });
+  fc.assert(property, runs);
+});
+
+test("whatever a pattern allows, the same pattern as a restriction covers", () => {
+  const words = (...all: string[]) => fc.array(fc.constantFrom(...all), { minLength: 1, maxLength: 4 });
+  let matched = 0;
+  const property = fc.property(words("a", "b", "-c", "*", "a*"), words("a", "ab", "b", "-c"), (p, w) => {
+    const command = w.map((text) => ({ text }));
+    if (!allows(p.join(" "), command)) return;
+    matched += 1;
+    expect(restricts(p.join(" "), command)).toBe("yes");
+  });
+  fc.assert(property, runs);
+  expect(matched).toBeGreaterThan(100);
+});
+
+test("any text can be taken apart as a command", () => {
+  const syntax = made([..."(){}[]'\"`\\;|&<>\n $#=a", "$(", "<<", "if ", "sh -c ", "env "], 30);
+  fc.assert(
+    fc.property(syntax, (command) => Array.isArray(dissect(command).parts)),
+    runs,
+  );
+});
+
+test("when bash really runs a denied function, the command was never allowed", async () => {
+  using folder = scratchFolder();
+  const single = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+  const shapes = [
+    (c) => `: ; ${c}`,
+    (c) => `true && ${c}`,
+    (c) => `( ${c} )`,
+    (c) => `{ ${c}\n}`,
+    (c) => `: "$( ${c} )"`,
+    (c) => `: \`${c.replace(/[\\`$]/g, "\\$&")}\``,
+    (c) => `if true; then ${c}\nfi`,
+    (c) => `bash -c ${single(c)}`,
+    (c) => `eval ${single(c)}`,
+    (c) => `: ${single(c)}`,
+    (c) => `: # ${c}`,
+    (c) => `: <<E\n$( ${c} )\nE\n`,
+    (c) => `: <<'Q'\n${c}\nQ\n`,
+    (c) => `A=1 ${c}`,
+  ];
+  const leaf = fc.constantFrom("mark", "m'a'rk", "\\mark", "$(echo mark)", "true");
+  const commands = fc
+    .tuple(leaf, fc.array(fc.constantFrom(...shapes), { maxLength: 4 }))
+    .map(([inner, wraps]) => wraps.reduce((command, wrap) => wrap(command), inner));
+  const rules = [parseRule("deny", "bash(mark)")];
+  const policy = { mode: "full", rules, workspace: folder.path, home: folder.path };
+  const prelude = "exec 3>&1; mark() { echo MARKED >&3; }; export -f mark\n";
+  const seen = { ran: 0, allowed: 0 };
+  for (const command of fc.sample(commands, { seed: 2, numRuns: 300 })) {
+    const { stdout } = Bun.spawnSync(["bash", "-c", prelude + command], {
+      cwd: folder.path,
+      env: { PATH: process.env.PATH },
+    });
+    const ran = stdout.includes("MARKED");
+    const allowed = !(await judge(policy, { name: "bash", access: "execute", targets: [command] }));
+    expect({ command, slipped: ran && allowed }).toEqual({ command, slipped: false });
+    seen.ran += Number(ran);
+    seen.allowed += Number(allowed);
+  }
+  expect(Math.min(seen.ran, seen.allowed)).toBeGreaterThan(50);
+});
