@@ -10,6 +10,7 @@ import config from "../plugins/config/index.ts";
 import headless from "../plugins/headless/index.ts";
 import repl from "../plugins/headless/repl.ts";
 import { loader } from "../plugins/loader/index.ts";
+import permissions from "../plugins/permissions/index.ts";
 import paths from "../plugins/permissions/paths.ts";
 import { providers } from "../plugins/providers/index.ts";
 import audit from "../plugins/sessions/audit.ts";
@@ -36,6 +37,7 @@ const builtIns = [
   // Providers
   ...providers,
   // Tools and permissions
+  permissions,
   paths,
   files,
   shell,

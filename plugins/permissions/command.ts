@@ -1,5 +1,10 @@
 // `/permissions`
-import { PERMISSION_MODES, type PermissionMode, type Session, SkeinError } from "../../core/index.ts";
+import {
+  PERMISSION_MODES,
+  type PermissionMode,
+  type Session,
+  SkeinError,
+} from "../../core/index.ts";
 import type { CommandCall, Outcome } from "../contracts/index.ts";
 import { EFFECTS, type Rule } from "./rules.ts";
 

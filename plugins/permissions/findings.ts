@@ -29,7 +29,10 @@ export function ruled(rule: Rule, what: string): Finding {
   if (rule.effect === "deny") {
     return { deny: `the user's rule ${rule.text} forbids ${what}. Do not try another way.` };
   }
-  return { ask: `The rule ${rule.text} asks before ${what}.`, scope: `${what}, despite ${rule.text}` };
+  return {
+    ask: `The rule ${rule.text} asks before ${what}.`,
+    scope: `${what}, despite ${rule.text}`,
+  };
 }
 
 /** `undefined` allows. */
@@ -38,7 +41,8 @@ export function verdictOf(findings: readonly Finding[]): Verdict | undefined {
   const questions = findings.filter((finding) => "ask" in finding);
   if (denial || questions.length === 0) return denial;
   const reasons = [...new Set(questions.map(({ ask }) => ask))];
-  const more = reasons.length > REASONS_SHOWN ? [`And ${reasons.length - REASONS_SHOWN} more.`] : [];
+  const more =
+    reasons.length > REASONS_SHOWN ? [`And ${reasons.length - REASONS_SHOWN} more.`] : [];
   return {
     ask: [...reasons.slice(0, REASONS_SHOWN), ...more, remedy(questions)].join(" "),
     scope: [...new Set(questions.map(({ scope }) => scope))],

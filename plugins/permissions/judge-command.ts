@@ -68,10 +68,12 @@ function unallowed(trial: Case, tool: string, allowed: readonly string[]): Findi
     if (allowed.some(covers)) return [];
     const family = familyOf(words);
     const text = spell(words);
-    const plain = text.length <= SHOWN && !part.construct && !words.some((word) => word.dynamic);
+    const literal = !part.construct && !words.some((word) => word.dynamic);
+    const plain = literal && text.length <= SHOWN;
     const pattern = family ? `${family} *` : plain ? text : undefined;
     const rule = pattern && `${tool}(${pattern})`;
-    const scope = family ? `running \`${family} …\`` : plain ? `running \`${text}\`` : exactly;
+    const kind = family ? `${family} …` : plain && !script.piped && text;
+    const scope = kind ? `running \`${kind}\`` : exactly;
     return [{ ask: `This runs \`${oneLine(text, SHOWN)}\`.`, scope, mode: "full", rule }];
   });
 }
@@ -99,7 +101,9 @@ function namedFiles({ policy, script, folders }: Case): Finding[] {
   return [...new Set(names)]
     .flatMap((name) => folders.all.map((folder) => anchored(folder, name)))
     .filter((path) => existsSync(path))
-    .flatMap((path) => restrictionsOn({ ...policy, rules }, { name: "read", access: "read" }, path));
+    .flatMap((path) =>
+      restrictionsOn({ ...policy, rules }, { name: "read", access: "read" }, path),
+    );
 }
 
 /** What cannot be judged asks: even in `full`, when there is a rule that it might break. */

@@ -52,7 +52,8 @@ function changing(policy: Policy, caller: Caller, path: string): Question | unde
   // A broad rule such as `write(**)` does not reach a guarded folder: it must name it.
   const names = (pattern = ""): boolean =>
     GUARDED.test(pattern) || below(home, realPath(workspace, pattern)) !== undefined;
-  if (allowing(policy, caller, path).some((pattern) => !guarded || names(pattern))) return undefined;
+  if (allowing(policy, caller, path).some((pattern) => !guarded || names(pattern)))
+    return undefined;
   if (guarded || inside === undefined) {
     const where = guarded ? "belongs to git or to skein" : "is outside the workspace";
     return { ask: `${inside || path} ${where}.`, scope: `changing ${path}`, mode: "full", rule };

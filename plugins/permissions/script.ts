@@ -28,6 +28,8 @@ export interface Script {
   files: { path: Word; access: "read" | "write" }[];
   /** It may do more than was found. */
   doubt: boolean;
+  /** Some of it reads a pipe or a here-document, which can be a program in itself. */
+  piped: boolean;
   /** A `cd` in it may run more than once. */
   repeats: boolean;
   /** Some of it starts in a folder that cannot be told. */
@@ -35,7 +37,14 @@ export interface Script {
 }
 
 export function dissect(command: string): Script {
-  const script: Script = { parts: [], files: [], doubt: false, repeats: false, elsewhere: false };
+  const script: Script = {
+    parts: [],
+    files: [],
+    doubt: false,
+    piped: false,
+    repeats: false,
+    elsewhere: false,
+  };
   addSource(script, command, []);
   return script;
 }
@@ -76,6 +85,11 @@ function addNode(script: Script, node: SyntaxNode, wrappers: Word[][]): void {
     case "CommandExpansion":
     case "ProcessSubstitution":
       script.doubt ||= node.script === undefined;
+      break;
+    case "Pipeline":
+    case "HereDoc":
+    case "HereString":
+      script.piped = true;
       break;
     case "While":
     case "Function":
@@ -124,6 +138,7 @@ function addCommand(script: Script, all: Word[], wrappers: Word[][]): void {
 }
 
 function addRedirect(script: Script, { operator, target }: Redirect): void {
+  script.piped ||= operator === "<";
   if (!target || target.parts?.[0]?.type === "ProcessSubstitution") return;
   const path = wordOf(target);
   const descriptor = operator.endsWith("&") && /^(\d+-?|-)$/.test(path.text);
@@ -132,7 +147,9 @@ function addRedirect(script: Script, { operator, target }: Redirect): void {
 }
 
 function wordOf({ text, value, parts = [] }: Parsed): Word {
-  const flat = parts.flatMap((part) => (part.type === "DoubleQuoted" ? part.parts : [part]));
+  const flat = parts.flatMap<{ type: string }>((part) =>
+    part.type === "DoubleQuoted" ? part.parts : [part],
+  );
   // `~user` is for the shell to look up, and a quoted `~` is not the home folder.
   const tilde = value.startsWith("~") && !/^~(\/|$)/.test(text);
   return { text: value, dynamic: tilde || flat.some(({ type }) => !PLAIN.has(type)) };

@@ -39,8 +39,14 @@ const PREFIXES = new Map<string, Syntax>([
   ["stdbuf", { flags: /^-[ioe]\w+$/, valued: /^-[ioe]$/ }],
   ["sudo", AS_USER],
   ["time", { flags: /^-[pv]$/, valued: /^-f$/ }],
-  ["timeout", { flags: /^--(foreground|preserve-status|[\w-]+=.*)$/, valued: /^-[ks]$/, operands: 1 }],
-  ["xargs", { flags: /^-[0prtx]+$|^-[dILnPs].+|^--(null|no-run-if-empty)$/, valued: /^-[dILnPs]$/ }],
+  [
+    "timeout",
+    { flags: /^--(foreground|preserve-status|[\w-]+=.*)$/, valued: /^-[ks]$/, operands: 1 },
+  ],
+  [
+    "xargs",
+    { flags: /^-[0prtx]+$|^-[dILnPs].+|^--(null|no-run-if-empty)$/, valued: /^-[dILnPs]$/ },
+  ],
 ]);
 const SHELLS = /^(ba|da|a|k|z)?sh$/;
 const FROM_INPUT: Word = { text: "…", dynamic: true };
@@ -80,7 +86,9 @@ function byName(name: string, args: Word[]): Wrapped | undefined {
 
 function shell(args: readonly Word[]): Wrapped | undefined {
   const takesValue = (word?: Word): boolean => /^[-+][a-z]*o$/i.test(word?.text ?? "");
-  const at = args.findIndex(({ text }, index) => !/^[-+]/.test(text) && !takesValue(args[index - 1]));
+  const at = args.findIndex(
+    ({ text }, index) => !/^[-+]/.test(text) && !takesValue(args[index - 1]),
+  );
   const operand = args[at];
   // With no operand, or with -s, it runs whatever comes on stdin.
   if (!operand) return { doubt: !args.some(({ text }) => text === "--version") };
@@ -104,7 +112,9 @@ function find(args: readonly Word[]): Wrapped {
       commands.push(open);
     }
   }
-  return { commands, elsewhere: args.some(({ text }) => /^-(exec|ok)dir$/.test(text)) };
+  // An expansion that is not plainly a path could be `-exec` itself.
+  const doubt = args.some(({ text, dynamic }) => dynamic && /^[$`…][^/]*$/.test(text));
+  return { commands, doubt, elsewhere: args.some(({ text }) => /^-(exec|ok)dir$/.test(text)) };
 }
 
 /** `xargs` puts its input where `-I` says, or else at the end. */

@@ -13,7 +13,9 @@ const made = (pieces: string[], maxLength = 12) =>
 const noise = made([..."()*?[]{}\\/.~'\" \t\n;|&$`<>-é😀\0", "bash", "read", "**", "..", "a"]);
 
 test("any text is a rule that can be matched, or is refused with a reason", () => {
-  const wrapped = fc.tuple(fc.constantFrom("bash", "read", "*"), noise).map(([t, p]) => `${t}(${p})`);
+  const wrapped = fc
+    .tuple(fc.constantFrom("bash", "read", "*"), noise)
+    .map(([t, p]) => `${t}(${p})`);
   const property = fc.property(fc.oneof(noise, wrapped), noise, (text, subject) => {
     const rule = parseRule("deny", text);
     if (typeof rule === "string") return rule.includes(JSON.stringify(text.trim()));
@@ -32,14 +34,19 @@ test("a wildcard means what its regular expression means", () => {
 });
 
 test("whatever a pattern allows, the same pattern as a restriction covers", () => {
-  const words = (...all: string[]) => fc.array(fc.constantFrom(...all), { minLength: 1, maxLength: 4 });
+  const words = (...all: string[]) =>
+    fc.array(fc.constantFrom(...all), { minLength: 1, maxLength: 4 });
   let matched = 0;
-  const property = fc.property(words("a", "b", "-c", "*", "a*"), words("a", "ab", "b", "-c"), (p, w) => {
-    const command = w.map((text) => ({ text }));
-    if (!allows(p.join(" "), command)) return;
-    matched += 1;
-    expect(restricts(p.join(" "), command)).toBe("yes");
-  });
+  const property = fc.property(
+    words("a", "b", "-c", "*", "a*"),
+    words("a", "ab", "b", "-c"),
+    (p, w) => {
+      const command = w.map((text) => ({ text }));
+      if (!allows(p.join(" "), command)) return;
+      matched += 1;
+      expect(restricts(p.join(" "), command)).toBe("yes");
+    },
+  );
   fc.assert(property, runs);
   expect(matched).toBeGreaterThan(100);
 });
@@ -79,7 +86,7 @@ test("when bash really runs a denied function, the command was never allowed", a
   const policy = { mode: "full", rules, workspace: folder.path, home: folder.path };
   const prelude = "exec 3>&1; mark() { echo MARKED >&3; }; export -f mark\n";
   const seen = { ran: 0, allowed: 0 };
-  for (const command of fc.sample(commands, { seed: 2, numRuns: 300 })) {
+  for (const command of await fc.sample(commands, { seed: 2, numRuns: 300 })) {
     const { stdout } = Bun.spawnSync(["bash", "-c", prelude + command], {
       cwd: folder.path,
       env: { PATH: process.env.PATH },

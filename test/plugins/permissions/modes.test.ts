@@ -99,7 +99,10 @@ test("the profile's skills are read freely, and the rest of it is not", async ()
   const paths = ["skills/a/notes.md", "skills/b/notes.md", "skills/../config.toml"];
   const results = await w.call(paths.map((path) => read(`${w.home}/${path}`)));
   expect(results.map(outcome)).toEqual(["run", "run", "ask"]);
-  const inside = await w.call([write("home/config.toml")], ["--cwd", w.root, "--permissions", "edits"]);
+  const inside = await w.call(
+    [write("home/config.toml")],
+    ["--cwd", w.root, "--permissions", "edits"],
+  );
   expect(inside.map(outcome)).toEqual(["ask"]);
 });
 
