@@ -7,6 +7,11 @@ import notes from "../plugins/compaction/notes/index.ts";
 import pressure from "../plugins/compaction/pressure/index.ts";
 import summary from "../plugins/compaction/summary/index.ts";
 import config from "../plugins/config/index.ts";
+import instructions from "../plugins/context/instructions.ts";
+import memory from "../plugins/context/memory/index.ts";
+import prompt from "../plugins/context/prompt/index.ts";
+import roles from "../plugins/context/roles/index.ts";
+import tasks from "../plugins/context/tasks/index.ts";
 import headless from "../plugins/headless/index.ts";
 import repl from "../plugins/headless/repl.ts";
 import { loader } from "../plugins/loader/index.ts";
@@ -25,6 +30,7 @@ import rewind from "../plugins/sessions/rewind/index.ts";
 import tidy from "../plugins/sessions/tidy/index.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
+import agent from "../plugins/tools/agent/index.ts";
 import files from "../plugins/tools/files/index.ts";
 import shell from "../plugins/tools/shell/index.ts";
 import tui from "../tui/index.ts";
@@ -41,7 +47,13 @@ const builtIns = [
   paths,
   files,
   shell,
+  agent,
   // Context
+  prompt,
+  instructions,
+  roles,
+  memory,
+  tasks,
   // Compaction
   pressure,
   notes,

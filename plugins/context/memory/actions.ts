@@ -1,0 +1,62 @@
+// What the `memory` tool and `/memory` do. A fact is a line; other lines are left as they are.
+import { SkeinError } from "../../../core/index.ts";
+import type { Outcome } from "../../contracts/index.ts";
+import { count } from "../../render/text.ts";
+import { readProse } from "../prose.ts";
+import { MAX_MEMORY } from "./section.ts";
+import { update } from "./update.ts";
+
+const EMPTY = "Memory is empty.";
+
+export function act(file: string, action: "add" | "remove" | "list", content: string): string {
+  if (action === "list") return readProse(file) || EMPTY;
+  const fact = factOn(content);
+  if (fact === "") throw new SkeinError("usage", `Say which fact to ${action}.`);
+  update(file, (text) => (action === "add" ? withFact(text, fact) : withoutFact(text, fact)));
+  return action === "add" ? "Remembered." : "Forgotten.";
+}
+
+export function command(file: string, typed: string): Outcome {
+  const [, verb = "", content = ""] = /^(\S*)\s*(.*)$/s.exec(typed) ?? [];
+  const action = (["add", "remove", "list"] as const).find((known) => known === verb.toLowerCase());
+  if (verb && !action) {
+    throw new SkeinError("usage", `Memory has no action "${verb}". Use add TEXT or remove TEXT.`);
+  }
+  const said = act(file, action ?? "list", content);
+  const memory = readProse(file);
+  const size = `${memory.length} of ${count(MAX_MEMORY, "character")}`;
+  return { text: `${said}\n\n${file} (${size})`, data: { path: file, text: memory } };
+}
+
+/** On one line, and without its bullet. */
+function factOn(line: string): string {
+  return line
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/^[-*+] /, "");
+}
+
+function withFact(text: string, fact: string): string {
+  if (text.split("\n").some((line) => factOn(line).toLowerCase() === fact.toLowerCase()))
+    return text;
+  const longer = `${text}\n- ${fact}`.trim();
+  if (longer.length <= MAX_MEMORY) return longer;
+  const over = count(longer.length - MAX_MEMORY, "character");
+  throw new SkeinError(
+    "failed",
+    `Memory would be ${over} over its limit. Remove a stale fact first.`,
+  );
+}
+
+function withoutFact(text: string, part: string): string {
+  const lines = text.split("\n");
+  const sought = part.toLowerCase();
+  const holding = lines.filter((line) => factOn(line).toLowerCase().includes(sought));
+  const exact = holding.find((line) => factOn(line).toLowerCase() === sought);
+  if (holding.length === 0) throw new SkeinError("not_found", `No fact has "${part}" in it.`);
+  if (!exact && holding.length > 1) {
+    const what = `${holding.length} facts have "${part}" in them. Give more of one:`;
+    throw new SkeinError("usage", [what, ...holding].join("\n"));
+  }
+  return lines.filter((line) => line !== (exact ?? holding[0])).join("\n");
+}

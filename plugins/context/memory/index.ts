@@ -1,0 +1,47 @@
+// Facts that outlast a session, in a `memory.md` that people can edit.
+import { join } from "node:path";
+import { definePlugin } from "../../../core/index.ts";
+import { memorySection } from "./section.ts";
+
+export default definePlugin({
+  name: "memory",
+  needs: ["config"],
+  setup(host) {
+    const file = join(host.use("config").home, "memory.md");
+    host.register("section", {
+      name: "memory",
+      order: 90,
+      text: ({ session }) => memorySection(host, session, file),
+    });
+    host.tool({
+      name: "memory",
+      description:
+        "Short, lasting facts for all future sessions: the user's preferences and corrections, not task progress. Name the project where it matters. remove takes part of the fact.",
+      parameters: {
+        type: "object",
+        properties: {
+          action: { type: "string", enum: ["add", "remove", "list"] },
+          content: { type: "string" },
+        },
+        required: ["action"],
+      },
+      // It touches none of the user's work, so it needs no approval. The guard below is its limit.
+      access: "read",
+      run: async ({ action, content = "" }) =>
+        (await import("./actions.ts")).act(file, action, content),
+    });
+    host.guard("tool.call", ({ name, arguments: { action }, permissions }) =>
+      name === "memory" && action !== "list" && permissions === "read-only"
+        ? { deny: "this session is read-only, and memory would change later sessions." }
+        : undefined,
+    );
+    host.register("command", {
+      name: "memory",
+      summary: "Show or change the facts that every session is given",
+      usage: "[add TEXT|remove TEXT]",
+      examples: ["skein memory", 'skein memory add "I use pnpm, never npm"'],
+      run: async ({ text }) =>
+        (await import("./actions.ts")).command(file, host.secrets.mask(text)),
+    });
+  },
+});

@@ -1,0 +1,26 @@
+// Memory in the system prompt. A conversation keeps the text that it began with, since a change
+// would break the provider's cache, and the model knows what it has added itself.
+import type { Host, Session } from "../../../core/index.ts";
+import { readProse } from "../prose.ts";
+
+export const MAX_MEMORY = 8_000;
+
+const OPEN = "Facts kept from earlier sessions. They may be out of date.\n<memory>\n";
+const CLOSE = "\n</memory>";
+
+export function memorySection(host: Host, session: Session, file: string): string | undefined {
+  const { setup, context } = session.state;
+  if (setup?.system && context.some(({ message }) => message.role === "assistant")) {
+    const start = setup.system.lastIndexOf(OPEN);
+    const end = setup.system.indexOf(CLOSE, start);
+    return start < 0 || end < 0 ? undefined : setup.system.slice(start, end + CLOSE.length);
+  }
+  const text = readProse(file);
+  if (text.length > MAX_MEMORY) {
+    const warning = `Only the first 8,000 characters of ${file} are in the prompt. Shorten it.`;
+    host.emit("notice", { session, level: "warning", text: warning });
+  }
+  // The tags must stay unique, for the text to be found again.
+  const facts = text.slice(0, MAX_MEMORY).replace(/<(\/?memory)>/g, "‹$1›");
+  return facts ? OPEN + facts + CLOSE : undefined;
+}

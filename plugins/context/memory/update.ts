@@ -1,0 +1,29 @@
+// Changing memory.md so that two processes cannot lose each other's facts, nor a crash the file.
+import { Database } from "bun:sqlite";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { readProse } from "../prose.ts";
+
+const WAIT_MS = 5_000;
+
+/** Synchronous throughout, so that only other processes can compete for the lock. */
+export function update(file: string, change: (text: string) => string): void {
+  const lockFile = join(dirname(file), "state", "memory.lock");
+  mkdirSync(dirname(lockFile), { recursive: true, mode: 0o700 });
+  appendFileSync(lockFile, "", { mode: 0o600 });
+  // An empty database serves as a kernel lock: it waits its turn, and dies with its holder.
+  using lock = new Database(lockFile);
+  lock.run(`PRAGMA busy_timeout = ${WAIT_MS}; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE`);
+
+  const text = change(readProse(file));
+  const real = existsSync(file) ? realpathSync(file) : file;
+  writeFileSync(`${real}.new`, text && `${text}\n`, { mode: 0o600, flush: true });
+  renameSync(`${real}.new`, real);
+}

@@ -1,0 +1,67 @@
+import {
+  type Host,
+  type Json,
+  modelName,
+  type Session,
+  SkeinError,
+  type ToolContext,
+  type ToolOutput,
+} from "../../../core/index.ts";
+
+/** Nobody watches a sub-agent closely, so one that goes round in circles must stop by itself. */
+const MAX_STEPS = 200;
+
+export async function runChild(
+  host: Host,
+  prompt: string,
+  { session: parent, workspace, permissions, user, signal }: ToolContext,
+): Promise<ToolOutput> {
+  if (prompt.trim() === "") throw new SkeinError("usage", "The prompt is empty.");
+  const { setup } = parent.state;
+  const { id, uuid, root = { id, uuid } } = parent.header;
+  // A sub-agent may have sub-agents, and they may not.
+  const last = parent.header.parent?.relation === "agent";
+  const child = host.sessions.create({
+    surface: "a sub-agent",
+    source: "tool",
+    parent: { id, uuid, seq: parent.seq, relation: "agent" },
+    root,
+    choices: {
+      workspace,
+      permissions,
+      model: setup?.model && modelName(setup.model),
+      role: setup?.role,
+      tools: setup?.tools.map(({ name }) => name).filter((name) => !last || name !== "agent") ?? [],
+    },
+  });
+  await shareApprovals(parent, child);
+  const stopSharing = host.on("entry", ({ session, entry }) => {
+    if (entry.type !== "state" || entry.key !== "approved") return undefined;
+    if (session === child) return shareApprovals(child, parent);
+    return session === parent ? shareApprovals(parent, child) : undefined;
+  });
+  try {
+    const maxSteps = host.find("invocation")?.flags.maxSteps ?? MAX_STEPS;
+    const turn = await child.start({ prompt, user, signal, maxSteps, ceiling: permissions });
+    const { status, text, error, usage } = await turn.result;
+    const details = { session_id: child.id, usage: { ...usage } };
+    if (status === "ok") return { text, details };
+    const ending = error ? `failed: ${error}` : "was interrupted.";
+    const remark = `[Sub-agent ${child.id} may have had effects, and ${ending}]`;
+    return { text: `${text}\n${remark}`.trim(), is_error: true, details };
+  } finally {
+    stopSharing();
+  }
+}
+
+/** To the user, "for this session" means the one on the screen, whichever agent asked. */
+async function shareApprovals(from: Session, to: Session): Promise<void> {
+  const list = (value: Json | undefined): readonly Json[] => (Array.isArray(value) ? value : []);
+  const granted = list(from.state.values.approved);
+  if (granted.every((scope) => list(to.state.values.approved).includes(scope))) return;
+  await to.append(({ values }) => ({
+    type: "state",
+    key: "approved",
+    value: [...new Set([...list(values.approved), ...granted])],
+  }));
+}

@@ -1,0 +1,28 @@
+// The `agent` tool: a prompt run in a child session.
+import { definePlugin } from "../../../core/index.ts";
+import brief from "./brief.md" with { type: "text" };
+
+export default definePlugin({
+  name: "agent",
+  setup(host) {
+    host.tool({
+      name: "agent",
+      description:
+        "Give a self-contained job, such as a wide search, to a sub-agent and get its report. It sees only your prompt. Several can run at once, on separate files.",
+      parameters: {
+        type: "object",
+        properties: { prompt: { type: "string" } },
+        required: ["prompt"],
+      },
+      // Starting one changes nothing. Each call that it makes is judged by itself.
+      access: "read",
+      run: async ({ prompt }, context) =>
+        (await import("./child.ts")).runChild(host, prompt, context),
+    });
+    host.register("section", {
+      name: "agent",
+      order: 25,
+      text: ({ session }) => (session.header.parent?.relation === "agent" ? brief : undefined),
+    });
+  },
+});
