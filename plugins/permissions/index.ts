@@ -1,5 +1,5 @@
 // The four permission modes, and the allow, ask and deny rules of the config.
-import { definePlugin, type Host, PERMISSION_MODES } from "../../core/index.ts";
+import { definePlugin, type Host, messageOf, PERMISSION_MODES } from "../../core/index.ts";
 import { pathMatcher } from "./path-pattern.ts";
 import { governsFiles, governsPaths, namesTool, type Rule } from "./rules.ts";
 import { readSettings } from "./settings.ts";
@@ -9,7 +9,7 @@ export default definePlugin({
   needs: ["config"],
   setup(host) {
     const { home } = host.use("config");
-    const settingsIn = readSettings(host.use("config"));
+    let settingsIn = readSettings(host.use("config"));
 
     host.transform("setup", (setup, { chosen }) => {
       const { mode } = settingsIn(setup.workspace);
@@ -18,7 +18,10 @@ export default definePlugin({
     host.guard("tool.call", async (call) => {
       const { workspace, permissions: mode } = call;
       const { judge } = await import("./judge.ts");
-      return judge({ mode, rules: settingsIn(workspace).rules, workspace, home }, call);
+      return judge({ mode, rules: settingsIn(workspace).rules, workspace, home }, call).catch(
+        // Such as a loop of symlinks: the model should learn the cause.
+        (error) => ({ deny: messageOf(error) }),
+      );
     });
     host.provide("permissions", {
       shields({ tool, workspace, root }) {
@@ -31,9 +34,10 @@ export default definePlugin({
         return (path) => matchers.some((matches) => matches(path));
       },
     });
-    const stopChecking = host.on("step.start", ({ session }) => {
-      stopChecking();
-      warnOfStrays(host, settingsIn(session.state.setup?.workspace ?? "").rules);
+    host.on("plugins.loaded", ({ session }) => {
+      // After `/reload`. A bad setting is reported, and leaves the earlier rules in force.
+      if (session) settingsIn = readSettings(host.use("config"));
+      warnOfStrays(host, settingsIn(host.use("config").workspace ?? "").rules);
     });
     host.register("command", {
       name: "permissions",

@@ -1,9 +1,9 @@
 // May this command run? Every part of it must be allowed, and no part forbidden.
-import { existsSync } from "node:fs";
 import { oneLine } from "../render/text.ts";
 import { allows, restricts } from "./command-pattern.ts";
 import { type Finding, type Policy, ruled } from "./findings.ts";
 import { type Folders, foldersOf, isPlainCd } from "./folders.ts";
+import { judgeArguments } from "./judge-arguments.ts";
 import { judgePath, restrictionsOn } from "./judge-path.ts";
 import { anchored } from "./paths.ts";
 import { governsFiles, namesTool, type Rule } from "./rules.ts";
@@ -41,7 +41,7 @@ export function judgeCommand(policy: Policy, tool: string, command: string): Fin
     ...(trial.unasked ? [] : unallowed(trial, tool, allowed)),
     ...(script.doubt ? unclear(trial, unparsed, restrictions.length > 0) : []),
     ...redirections(trial),
-    ...namedFiles(trial),
+    ...judgeArguments(trial.policy, script, trial.folders),
   ];
 }
 
@@ -89,21 +89,6 @@ function redirections(trial: Case): Finding[] {
       .flatMap((folder) => judge(policy, { name: access, access }, anchored(folder, path.text)))
       .concat(known ? [] : unclear(trial, unknown, atStake));
   });
-}
-
-/** A restriction on reading also stops `cat FILE`. It cannot stop a program that finds its own way. */
-function namedFiles({ policy, script, folders }: Case): Finding[] {
-  const rules = policy.rules.filter(({ effect, pattern }) => effect !== "allow" && pattern);
-  if (rules.length === 0) return [];
-  const names = script.parts
-    .filter(({ words }) => !/^(echo|printf)$/.test(words[0]?.text ?? ""))
-    .flatMap(({ words }) => words.slice(1).map(({ text }) => text.replace(/^-[\w-]+=/, "")));
-  return [...new Set(names)]
-    .flatMap((name) => folders.all.map((folder) => anchored(folder, name)))
-    .filter((path) => existsSync(path))
-    .flatMap((path) =>
-      restrictionsOn({ ...policy, rules }, { name: "read", access: "read" }, path),
-    );
 }
 
 /** What cannot be judged asks: even in `full`, when there is a rule that it might break. */

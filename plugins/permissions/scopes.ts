@@ -2,7 +2,7 @@
 // very words that were approved.
 import type { Word } from "./command-pattern.ts";
 
-/** Programs that look, test or check, whatever their arguments. */
+/** Programs that people use to look, test or check, with ever different arguments. */
 const WHOLE = new Set(
   `basename cat cut date df diff dirname du echo eslint false file grep head jest jq ls mkdir mypy
   nl printenv ps pwd pytest realpath rg seq sleep sort stat tail tr tree true tsc uniq vitest wc

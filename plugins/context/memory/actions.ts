@@ -13,7 +13,7 @@ export function act(file: string, action: "add" | "remove" | "list", content: st
   const fact = factOn(content);
   if (fact === "") throw new SkeinError("usage", `Say which fact to ${action}.`);
   update(file, (text) => (action === "add" ? withFact(text, fact) : withoutFact(text, fact)));
-  return action === "add" ? "Remembered." : "Forgotten.";
+  return action === "add" ? "Remembered, for new sessions." : "Forgotten, for new sessions.";
 }
 
 export function command(file: string, typed: string): Outcome {

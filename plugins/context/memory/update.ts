@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { SkeinError } from "../../../core/index.ts";
 import { readProse } from "../prose.ts";
 
 const WAIT_MS = 5_000;
@@ -22,7 +23,12 @@ export function update(file: string, change: (text: string) => string): void {
   using lock = new Database(lockFile);
   lock.run(`PRAGMA busy_timeout = ${WAIT_MS}; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE`);
 
-  const text = change(readProse(file));
+  const before = readProse(file);
+  if (before.includes("\ufffd")) {
+    const advice = "Save it as UTF-8 first, or a change would lose characters.";
+    throw new SkeinError("usage", `${file} is not UTF-8 text. ${advice}`);
+  }
+  const text = change(before);
   const real = existsSync(file) ? realpathSync(file) : file;
   writeFileSync(`${real}.new`, text && `${text}\n`, { mode: 0o600, flush: true });
   renameSync(`${real}.new`, real);

@@ -4,13 +4,21 @@ declare module "bun" {
     oldFileName?: string;
     newFileName?: string;
     context?: number;
+    /** Past this, the result is `undefined`. */
     maxEditLength?: number;
+  }
+  interface DiffRun {
+    value: string;
+    added: boolean;
+    removed: boolean;
+    count: number;
   }
   const diff: {
     createPatch(before: string, after: string, options?: PatchOptions): string | undefined;
     lines(
       before: string,
       after: string,
-    ): { value: string; added: boolean; removed: boolean; count: number }[];
+      options?: { maxEditLength: number },
+    ): DiffRun[] | undefined;
   };
 }

@@ -5,6 +5,8 @@ import { decode, encode, encodingOf, isBinary } from "./encoding.ts";
 
 const PLACES_SHOWN = 8;
 const HINT_LINES = 30;
+/** Past this many changed lines, old and new lines are simply paired in order. */
+const MAX_ALIGNED = 2_000;
 
 export interface Replacement {
   old_text: string;
@@ -32,7 +34,10 @@ export function replaceText(file: Buffer, edit: Replacement, name: string): Buff
     encode(newText, encoding) ?? refuse("it is not UTF-8, and new_text is outside Windows-1252.");
 
   const locate = rawOffsets(raw);
-  const script = Bun.diff.lines(sought, fresh);
+  const script = Bun.diff.lines(sought, fresh, { maxEditLength: MAX_ALIGNED }) ?? [
+    { value: sought, removed: true, added: false, count: sought.split("\n").length },
+    { value: fresh, removed: false, added: true, count: 0 },
+  ];
   let result = "";
   let done = 0;
   for (const at of starts) {
@@ -73,7 +78,7 @@ function endingNear(raw: string, offset: number): string {
 }
 
 /** A kept line keeps its ending, a changed one takes that of the line it replaces or follows. */
-function rewrite(found: string, script: ReturnType<typeof Bun.diff.lines>, near: string): string {
+function rewrite(found: string, script: Bun.DiffRun[], near: string): string {
   const endings = found.match(/\r?\n/g) ?? [];
   let line = 0;
   let ending = near;

@@ -167,8 +167,14 @@ test("what might break a rule but cannot be told asks, even in full", async () =
 
 test("a file that may not be read may not be named in a command", async () => {
   const settings = { mode: "full", deny: ["read(.env)"] };
-  await expectAll("deny", settings, ["cat .env", "cd src; cat ../.env", "a <.env", "a --f=.env"]);
-  await expectAll("allow", settings, ["echo .env >> .gitignore", "cat .envrc"]);
+  await expectAll("deny", settings, [
+    "cat .env",
+    "cd src; cat ../.env",
+    "a <.env",
+    "a --f=.env",
+    "cat .e*",
+  ]);
+  await expectAll("allow", settings, ["echo .env >> .gitignore", "cat .envrc *", "cat .env/*"]);
 });
 
 test("a session's approval covers a kind of command only where that is safe", async () => {

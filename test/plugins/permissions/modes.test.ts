@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { judge } from "../../../plugins/permissions/judge.ts";
 import { parseRule } from "../../../plugins/permissions/rules.ts";
 import { type Call, calling, toolWorld } from "../../support/calls.ts";
+import { until } from "../../support/world.ts";
 
 const read = (path: string): Call => ["read", { path }];
 const write = (path: string): Call => ["write", { path, content: "new\n" }];
@@ -125,6 +126,22 @@ test("/permissions changes the mode for good, over the config's default", async 
   await w.run(["--resume", "s1", "-p", "go"]);
   expect(w.results("s1").map(outcome)).toEqual(["deny"]);
   expect((await w.run(["--resume", "s1", "-p", "/permissions all"])).code).toBe(2);
+});
+
+test("/reload brings new rules in, and a slip in them keeps the old ones", async () => {
+  using w = toolWorld({ files: { a: "x" } });
+  const config = join(w.home, "config.toml");
+  const base = w.read(config);
+  const { child, output, done } = w.spawn(["--headless"], { stdin: "open" });
+  for (const [index, rule] of ["read(none)", "read(a)", "read(a"].entries()) {
+    w.write(config, `${base}\n[permissions]\ndeny = ["${rule}"]\n`);
+    w.script.push(calling(read("a")), `turn ${index} over`);
+    child.stdin.write("/reload\ngo\n");
+    await until(() => output.stdout.includes(`turn ${index} over`));
+  }
+  child.stdin.end();
+  expect((await done).stderr).toContain("is not a rule");
+  expect(w.results(w.sessions()[0]).map(outcome)).toEqual(["run", "deny", "deny"]);
 });
 
 test("a rule that could not work is named, not ignored", async () => {

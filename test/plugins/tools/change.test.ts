@@ -43,6 +43,12 @@ test("changing one word changes only that word, whatever is quoted around it", (
   fc.assert(property, { seed: 48, numRuns: 1_000 });
 });
 
+test("an edit of thousands of lines keeps their endings too", () => {
+  const lines = (word: string, end: string) =>
+    Array.from({ length: 3_000 }, (_, n) => word + n + end).join("");
+  expect(replace(lines("a", "\r\n"), lines("a", "\n"), lines("b", "\n"))).toBe(lines("b", "\r\n"));
+});
+
 test("an edit that cannot be made says why", () => {
   expect(() => replace("x\ny\nx\n", "x", "z")).toThrow("occurs 2 times (lines 1, 3)");
   expect(() => replace("aaa", "aa", "b")).toThrow("occurs 2 times");
