@@ -1,0 +1,104 @@
+// One headless prompt against an instant model, beside a bare Bun request and `--codex PATH`.
+import { appendFileSync, statSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { EXECUTABLE } from "../../build/compile.ts";
+import { Ledger, userMessage } from "../../core/index.ts";
+import { fakeModel } from "../support/fake-model.ts";
+import { world } from "../support/world.ts";
+import { codexEnv, isolatedCodex } from "./codex.ts";
+import { compare, peakMemory, report } from "./measure.ts";
+
+const codex = isolatedCodex();
+using model = fakeModel(() => "Hello.");
+using w = world({ model });
+const skein = (...args: string[]) => ({
+  command: [EXECUTABLE, ...args],
+  cwd: w.workspace,
+  env: w.env,
+});
+
+/** A compiled program that does nothing but stream one reply. */
+function bareRequest() {
+  const body = JSON.stringify({
+    model: "tiny",
+    stream: true,
+    messages: [{ role: "user", content: "hello" }],
+  });
+  const request = `fetch("${model.url}/chat/completions", { method: "POST", body: ${JSON.stringify(body)} })`;
+  const source = w.write(
+    "../bare.ts",
+    `await Bun.write(Bun.stdout, await (await ${request}).text());`,
+  );
+  const outfile = join(w.root, "bare");
+  const flags = ["--compile", "--minify", "--bytecode", "--format=esm"];
+  Bun.spawnSync([process.execPath, "build", ...flags, source, "--outfile", outfile], {
+    cwd: w.root,
+  });
+  return { command: [outfile], env: w.env };
+}
+
+/** Grows a real session to `bytes`, in turns that each clear the one before. Gives its size. */
+async function growRecord(id: string, bytes: number) {
+  await w.run(["--session-id", id, "-p", "hello"]);
+  const ledger = new Ledger();
+  for (const entry of w.entries(id)) ledger.take(JSON.stringify(entry));
+  const append = (drafts) => {
+    const lines = ledger.stamp(drafts);
+    for (const line of lines) ledger.take(line);
+    appendFileSync(w.recordPath(id), `${lines.join("\n")}\n`);
+  };
+  const message = { type: "message", message: userMessage("some words ".repeat(200)) };
+  let sinceSnapshot = 0;
+  // It ends half way between two snapshots, where the average resume finds it.
+  while (statSync(w.recordPath(id)).size < bytes || sinceSnapshot !== 6) {
+    const remove = ledger.state.context.map((item) => item.id);
+    append([{ type: "edit", reason: "clear", changes: [{ remove }] }, ...Array(10).fill(message)]);
+    const snapshot = ledger.dueSnapshot();
+    if (snapshot) append([snapshot]);
+    sinceSnapshot = snapshot ? 0 : sinceSnapshot + 1;
+  }
+  await Bun.$`sync`;
+  return statSync(w.recordPath(id)).size;
+}
+
+const prompt = skein("-p", "hello");
+await w.run(["-p", "hello"]);
+report("First request", Buffer.byteLength(model.requests[0].raw), "bytes", { atMost: 10_000 });
+
+const peer = codex && {
+  command: [codex, "exec", "--skip-git-repo-check", "hello"],
+  cwd: w.workspace,
+  env: codexEnv(join(w.root, "codex"), model.url),
+};
+const times = await compare(
+  { prompt, version: skein("--version"), bare: bareRequest(), ...(peer && { peer }) },
+  61,
+);
+const memory = await peakMemory(prompt);
+report("--version", times.version.wall, "ms");
+report("One headless prompt", times.prompt.wall, "ms");
+report("  its peak memory", memory, "MiB");
+report("A bare Bun request", times.bare.wall, "ms");
+report("  skein over that", times.prompt.wall / times.bare.wall, "×");
+if (peer) {
+  const peerMemory = await peakMemory(peer);
+  report("Codex, one headless prompt", times.peer.wall, "ms");
+  report("  its peak memory", peerMemory, "MiB");
+  report("  skein's time over Codex's", times.prompt.wall / times.peer.wall, "×", { atMost: 0.15 });
+  report("  skein's memory over Codex's", memory / peerMemory, "×", { atMost: 0.33 });
+} else {
+  console.log("Give --codex PATH to compare with Codex.");
+}
+
+const size = await growRecord("big", 500e6);
+const resume = {
+  ...skein("--resume", "big", "-p", "hello"),
+  before: () => truncateSync(w.recordPath("big"), size),
+};
+const resumed = await compare({ prompt, resume }, 61);
+report(
+  "Resuming a 500 MB record, over a new session",
+  resumed.resume.wall / resumed.prompt.wall,
+  "×",
+  { atMost: 1.25 },
+);
