@@ -17,6 +17,8 @@ const FLAGS = [
   // Without these two, any cloned repository could run code through its .env or bunfig.toml.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
+  // Most runs are over before compiling to machine code could pay, so the JIT waits longer.
+  "--compile-jit-policy=8",
   // Lets third-party plugins resolve their own node_modules.
   "--compile-autoload-package-json",
 ];

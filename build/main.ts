@@ -78,6 +78,9 @@ const builtIns = [
   repl,
 ];
 
+// The executable starts with a reluctant JIT, which suits only a run that is soon over.
+setTimeout(() => Bun.unsafe.setJITPolicy(1), 100).unref();
+
 const host = createHost();
 const status = await runProgram(host, {
   argv: process.argv.slice(2),

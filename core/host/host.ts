@@ -21,7 +21,8 @@ interface Scope {
 /** A host with no plugins. What is registered on it directly lasts as long as it does. */
 export function createHost(): Host {
   const bus = new Bus();
-  const items = new Map<string, Set<{ name: string; value: unknown }>>();
+  const items = new Map<string, { name: string; value: unknown }[]>();
+  const itemsOf = (kind: string): { name: string; value: unknown }[] => items.get(kind) ?? [];
   const scopes = new Map<string, Scope>();
   const secrets = new Secrets();
   const plugins: Host["plugins"] = {
@@ -40,10 +41,6 @@ export function createHost(): Host {
   const sessions = createSessions(() => root);
   const root = hostFor(newScope("skein"));
   return root;
-
-  function visible(kind: string): Map<string, unknown> {
-    return new Map([...(items.get(kind) ?? [])].map(({ name, value }) => [name, value]));
-  }
 
   function hostFor(scope: Scope): Host {
     const track = (label: string, add: () => Undo): Undo => {
@@ -64,11 +61,15 @@ export function createHost(): Host {
     const add = (kind: string, name: string, value: unknown): Undo =>
       track(`${kind} ${name}`, () => {
         const item = { name, value };
-        items.set(kind, (items.get(kind) ?? new Set()).add(item));
-        return () => items.get(kind)?.delete(item);
+        items.set(kind, [...itemsOf(kind), item]);
+        return () =>
+          items.set(
+            kind,
+            itemsOf(kind).filter((other) => other !== item),
+          );
       });
     const find = <K extends keyof Services>(name: K): Services[K] | undefined =>
-      visible("service").get(name) as Services[K] | undefined;
+      itemsOf("service").findLast((item) => item.name === name)?.value as Services[K] | undefined;
 
     return {
       on: listen("on"),
@@ -79,7 +80,10 @@ export function createHost(): Host {
       judge: (name, subject) => bus.guard(name, subject),
       tool: (tool) => add("tool", tool.name, tool),
       register: (kind, item) => add(kind, item.name, item),
-      all: <K extends keyof Registry>(kind: K) => [...visible(kind).values()] as Registry[K][],
+      all: <K extends keyof Registry>(kind: K) =>
+        [
+          ...new Map(itemsOf(kind).map(({ name, value }) => [name, value])).values(),
+        ] as Registry[K][],
       provide: (name, service) => add("service", name, service),
       use: (name) => find(name) ?? missing(name),
       find,

@@ -24,10 +24,9 @@ export class Ledger {
   #liveSize = 0;
 
   /** Folds the next line. A blank line gives `undefined`. */
-  take(text: string): Entry | Damage | undefined {
+  take(text: string, entry: Entry | undefined = parseEntry(text)): Entry | Damage | undefined {
     this.line += 1;
     this.#sinceSnapshot += text.length;
-    const entry = parseEntry(text);
     if (!entry) return text.trim() === "" ? undefined : this.#skip(text);
     this.seq = Math.max(this.seq, entry.seq);
     this.state = fold(this.state, entry);

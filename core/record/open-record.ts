@@ -100,7 +100,8 @@ export class OpenRecord {
       throw this.#failure;
     }
     this.saved = true;
-    for (const line of lines) this.#observe(this.#ledger.take(line), true);
+    for (const [at, line] of lines.entries())
+      this.#observe(this.#ledger.take(line, entries[at]), true);
     return entries;
   }
 

@@ -41,13 +41,22 @@ export class Secrets {
     return longest;
   }
 
-  /** A copy of some JSON, masked and in well-formed Unicode. Signed blocks are left alone. */
+  /** Some JSON, masked and in well-formed Unicode. Signed blocks are left alone. */
   clean<T>(value: T): T {
+    // A lone surrogate is the only thing that `stringify` writes as such an escape.
+    const json = JSON.stringify(value);
+    const holds = ([secret]: [string, string]): boolean =>
+      json.includes(JSON.stringify(secret).slice(1, -1));
+    return json.includes("\\ud") || this.#masks.some(holds)
+      ? this.#rewrite(JSON.parse(json))
+      : value;
+  }
+
+  #rewrite<T>(value: T): T {
     if (typeof value === "string") return this.mask(value.toWellFormed()) as T;
-    if (Array.isArray(value)) return value.map((item) => this.clean(item)) as T;
-    if (typeof value !== "object" || value === null || value instanceof Date) return value;
+    if (Array.isArray(value)) return value.map((item) => this.#rewrite(item)) as T;
+    if (typeof value !== "object" || value === null) return value;
     if ("opaque" in value && "type" in value && value.type === "reasoning") return value;
-    const fields = Object.entries(value).map(([key, item]) => [this.clean(key), this.clean(item)]);
-    return Object.fromEntries(fields);
+    return Object.fromEntries(Object.entries(value).map((field) => this.#rewrite(field))) as T;
   }
 }

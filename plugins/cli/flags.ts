@@ -1,10 +1,15 @@
-// The command line, as data.
+// The command line, as data. Read here rather than by `parseArgs`, which has no optional values,
+// and whose module would take a twentieth of a headless run to load.
 import { realpathSync, statSync } from "node:fs";
-import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { PERMISSION_MODES, SkeinError } from "../../core/index.ts";
 import type { CommandInput, CommandOption, Flags } from "../contracts/index.ts";
 
-export const GLOBAL_OPTIONS: Record<string, CommandOption> = {
+type Options = Readonly<Record<string, CommandOption>>;
+
+/** `-p`, `--name` or `--name=value`. Text such as `- a list` is no flag. */
+const FLAG = /^(--?[a-z][\w-]*)(?:=(.*))?$/is;
+
+export const GLOBAL_OPTIONS: Options = {
   prompt: { short: "p", value: "TEXT", help: "Run one headless turn. Piped input is added to it" },
   headless: { help: "With no prompt, read one turn or slash command per line of stdin" },
   resume: { short: "r", value: "[ID]", help: "Continue a session, by id or prefix, or pick one" },
@@ -40,58 +45,49 @@ export interface Arguments {
  * With no `extra`, unknown options pass: plugins, which may own them, are found by this first
  * reading. With `extra`, it is the last word.
  */
-export function readArguments(
-  argv: readonly string[],
-  extra?: Record<string, CommandOption>,
-): Arguments {
+export function readArguments(argv: readonly string[], extra?: Options): Arguments {
   const known = { ...GLOBAL_OPTIONS, ...extra };
-  const config: ParseArgsOptionsConfig = {};
-  for (const [name, { value, short }] of Object.entries(known)) {
-    config[name] = { type: value ? "string" : "boolean", ...(short && { short }) };
-  }
-  const { tokens } = parseArgs({
-    args: withResumeValue(argv),
-    options: config,
-    strict: false,
-    tokens: true,
-  });
   const options: Record<string, string | boolean> = {};
   const result: Arguments = { options, plugins: [], words: [], bare: Infinity };
-  for (const token of tokens) {
-    if (token.kind === "positional") result.words.push(token.value);
-    else if (token.kind === "option-terminator") result.bare = result.words.length;
-    else if (!Object.hasOwn(known, token.name)) {
-      if (extra)
-        throw usage(
-          `Unknown flag ${token.rawName}. Run "skein --help", or put -- before text that starts with a dash.`,
-        );
-    } else {
-      checkValue(token, known[token.name]?.value);
-      if (token.name === "plugin") result.plugins.push(token.value ?? "");
-      options[token.name] = token.value ?? true;
+  const ahead = [...argv];
+  for (let word = ahead.shift(); word !== undefined; word = ahead.shift()) {
+    if (word === "--")
+      return { ...result, words: [...result.words, ...ahead], bare: result.words.length };
+    const [, flag, inline] = FLAG.exec(word) ?? [];
+    const name = flag && nameOf(flag, known);
+    if (flag === undefined) result.words.push(word);
+    else if (name) {
+      const value = takeValue(flag, known[name]?.value, inline, ahead);
+      if (name === "plugin") result.plugins.push(String(value));
+      options[name] = value;
+    } else if (extra) {
+      const advice = 'Run "skein --help", or put -- before text that starts with a dash.';
+      throw usage(`Unknown flag ${flag}. ${advice}`);
     }
   }
   return result;
 }
 
-function checkValue(
-  token: { rawName: string; value?: string; inlineValue?: boolean },
-  wanted?: string,
-): void {
-  const { rawName, value, inlineValue } = token;
-  if (!wanted && value !== undefined) throw usage(`${rawName} takes no value.`);
-  const nextFlag = !inlineValue && /^--?[a-z][\w=-]*$/i.test(value ?? "");
-  if (wanted && (value === undefined || nextFlag))
-    throw usage(`${rawName} needs a value: ${rawName} ${wanted}.`);
+function nameOf(flag: string, known: Options): string | undefined {
+  if (flag.startsWith("--")) return Object.hasOwn(known, flag.slice(2)) ? flag.slice(2) : undefined;
+  return Object.keys(known).find((name) => known[name]?.short === flag.slice(1));
 }
 
-/** `parseArgs` has no optional values, so a `--resume` with no id is given an empty one. */
-function withResumeValue(argv: readonly string[]): string[] {
-  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
-  return argv.map((word, at) => {
-    const bare = at < end && (word === "-r" || word === "--resume");
-    return bare && !/^[^\s-]\S*$/.test(argv[at + 1] ?? "") ? "--resume=" : word;
-  });
+/** `wanted` is the value's name in help. One in brackets may be left out, and is then empty. */
+function takeValue(
+  flag: string,
+  wanted: string | undefined,
+  inline: string | undefined,
+  ahead: string[],
+): string | true {
+  if (!wanted && inline !== undefined) throw usage(`${flag} takes no value.`);
+  if (!wanted || inline !== undefined) return inline ?? true;
+  const [next = "--"] = ahead;
+  const optional = wanted.startsWith("[");
+  const isValue = /\s/.test(next) ? !optional : next !== "--" && !FLAG.test(next);
+  if (isValue) return ahead.shift() ?? "";
+  if (optional) return "";
+  throw usage(`${flag} needs a value: ${flag} ${wanted}.`);
 }
 
 export function toFlags({ options, plugins }: Arguments): Flags {

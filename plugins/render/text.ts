@@ -18,8 +18,16 @@ export function spelledOut(text: string): string {
 /** Inert, on one line, and at most `columns` wide. */
 export function oneLine(text: string, columns = Infinity): string {
   const start = text.trimStart().slice(0, columns * 16);
-  const line = inert(start).replace(/\s+/g, " ").trim();
-  return Bun.stringWidth(line) <= columns ? line : `${Bun.sliceAnsi(line, 0, columns - 1)}…`;
+  return clip(inert(start).replace(/\s+/g, " ").trim(), columns);
+}
+
+/** A row that may hold colours, cut to `columns` with an ellipsis. */
+export function clip(row: string, columns: number): string {
+  if (Bun.stringWidth(row) <= columns) return row;
+  if (columns < 1) return "";
+  const cut = Bun.sliceAnsi(row, 0, columns, "…");
+  // A wide character that straddles the end is kept whole.
+  return Bun.stringWidth(cut) <= columns ? cut : Bun.sliceAnsi(row, 0, columns - 1, "…");
 }
 
 /** `1 session`, `2,000 sessions`. */

@@ -106,19 +106,19 @@ class FileWriter implements Writer {
   }
 
   async appendBlob(name: string, bytes: Uint8Array): Promise<void> {
-    writeFileSync(this.#blobPath(name), bytes, { flag: "a", mode: FILE_MODE });
+    this.#writeBlob(name, (path) => writeFileSync(path, bytes, { flag: "a", mode: FILE_MODE }));
   }
 
   async shareBlob(name: string, from: string): Promise<void> {
     const source = this.layout.blob(from, name);
-    const target = this.#blobPath(name);
-    if (existsSync(target)) return;
-    try {
-      linkSync(source, target);
-    } catch {
-      // Some file systems have no hard links. Any other cause fails again here.
-      copyFileSync(source, target);
-    }
+    this.#writeBlob(name, (path) => {
+      try {
+        if (!existsSync(path)) linkSync(source, path);
+      } catch {
+        // Some file systems have no hard links. Any other cause fails again here.
+        copyFileSync(source, path);
+      }
+    });
   }
 
   async removeBlob(name: string): Promise<void> {
@@ -156,12 +156,12 @@ class FileWriter implements Writer {
     if (this.#deleted || this.madeFolder) rmSync(folder, { recursive: true, force: true });
   }
 
-  #blobPath(name: string): string {
+  #writeBlob(name: string, write: (path: string) => void): void {
     const folder = this.layout.blobs(this.id);
     const path = this.layout.blob(this.id, name);
     if (!this.#unsynced.has(folder)) mkdirSync(folder, { recursive: true, mode: FOLDER_MODE });
+    write(path);
     this.#unsynced.add(folder).add(path);
-    return path;
   }
 
   #syncOthers(): void {
