@@ -28,6 +28,8 @@ import launcher from "../plugins/sessions/launcher/index.ts";
 import repository from "../plugins/sessions/repository.ts";
 import rewind from "../plugins/sessions/rewind/index.ts";
 import tidy from "../plugins/sessions/tidy/index.ts";
+import doctor from "../plugins/setup/doctor.ts";
+import setup from "../plugins/setup/index.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
 import agent from "../plugins/tools/agent/index.ts";
@@ -72,6 +74,9 @@ const builtIns = [
   sessionExport,
   sessionImport,
   formats,
+  // Setup
+  setup,
+  doctor,
   // Surfaces
   headless,
   tui,

@@ -1,7 +1,8 @@
 // What the configured providers offer, and the commands that show it and choose from it.
 import { type Host, messageOf, modelName, type Session, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, OfferedModel, Outcome } from "../../contracts/index.ts";
-import { count, oneLine } from "../../render/text.ts";
+import { table } from "../../render/table.ts";
+import { count } from "../../render/text.ts";
 import type { Fleet } from "./fleet.ts";
 import { listModels } from "./lookup.ts";
 import type { Listing } from "./roster.ts";
@@ -47,17 +48,10 @@ export async function showModels(host: Host, fleet: Fleet, call: CommandCall): P
   if (asked.length === 0 && provider === undefined) fleet.resolve();
   const models = await host.use("modelDirectory").list({ provider, signal: call.signal });
   for (const [name] of asked) fleet.forgetWindows(name);
-  const names = models.map(({ name }) => oneLine(name));
-  const width = Math.max(0, ...names.map(({ length }) => length));
-  const lines = models.map(({ context_window: window }, at) =>
-    window ? `${names[at]?.padEnd(width)}  ${count(window, "token")}` : names[at],
-  );
-  const failed = models.length === 0;
-  return {
-    text: failed ? "No provider listed a model." : lines.join("\n"),
-    data: { models },
-    failed,
-  };
+  if (models.length === 0) return { text: "No provider listed a model.", data: { models }, failed: true };
+  const rows = models.map(({ name, context_window: window }) => [name, window ? count(window, "token") : ""]);
+  const columns = [{ heading: "MODEL" }, { heading: "WINDOW", spare: 1 }];
+  return { view: (look) => table(look, columns, rows), data: { models } };
 }
 
 /** `/model [PROVIDER/MODEL]`. */

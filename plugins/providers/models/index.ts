@@ -3,6 +3,7 @@ import { definePlugin, type Host } from "../../../core/index.ts";
 import { discoverWindows } from "./discovery.ts";
 import { Fleet } from "./fleet.ts";
 import { readKeys } from "./keys.ts";
+import { describe } from "./roster.ts";
 import { readSettings } from "./settings.ts";
 
 const directory = (): Promise<typeof import("./directory.ts")> => import("./directory.ts");
@@ -23,6 +24,10 @@ export default definePlugin({
     provideServices(host, fleet);
     registerCommands(host, fleet);
     discoverWindows(host, fleet);
+    host.register("check", {
+      name: "models",
+      run: async (signal) => (await import("./check.ts")).checkModels(fleet, signal),
+    });
     // For adapters that leave it to their error. This runs before compaction, which loads later.
     host.transform("request.failed", (mended, { session, error: { kind, hints } }) => {
       const model = session.state.setup?.model;
@@ -41,6 +46,10 @@ function provideServices(host: Host, fleet: Fleet): void {
   host.provide("endpoints", {
     of: (provider) => fleet.listing(provider).endpoint,
     overflowed: (model, window) => fleet.noteOverflow(model, window),
+  });
+  host.provide("connections", {
+    known: () => [...fleet.roster.values()].map((listing) => describe(listing, fleet.sources)),
+    tryOut: async (connection) => (await import("./trial.ts")).tryOut(host, fleet, connection),
   });
   host.provide("modelDirectory", {
     list: async (options) => (await directory()).listOffered(host, fleet, options),

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SkeinError } from "../../../core/index.ts";
+import { writePrivately } from "./private-file.ts";
 
 export interface StoredKeys {
   file: string;
@@ -23,4 +24,12 @@ export function readKeys(home: string): StoredKeys {
     const advice = 'Mend it, or delete it and run "skein setup".';
     throw new SkeinError("usage", `${file} is not JSON of the form ${shape}. ${advice}`);
   }
+}
+
+/** The file is read again first, for another window may have added a key. */
+export function storeKey(home: string, provider: string, key: string): string {
+  const { file, keys } = readKeys(home);
+  const table = [...new Map(keys).set(provider, key)].map(([name, api_key]) => [name, { api_key }]);
+  writePrivately(file, `${JSON.stringify(Object.fromEntries(table), null, 2)}\n`);
+  return file;
 }

@@ -74,11 +74,15 @@ export async function lookUpWindow(
   return size.parse(info[`${info["general.architecture"]}.context_length`]);
 }
 
-/** An alias is listed under its dated name, and a server with one model answers to any name. */
-export function windowAmong(models: readonly Served[], name: string): number | undefined {
-  const exact = models.find((model) => model.name === name);
-  const dated = models.find((model) => model.name.replace(/-\d{8}$/, "") === name);
-  return (exact ?? dated ?? (models.length === 1 ? models[0] : undefined))?.window;
+/** An alias is listed under its dated name, and Ollama adds the tag that was left out. */
+export function isNamed(model: Served, name: string): boolean {
+  return model.name === name || model.name.replace(/-\d{8}$|:latest$/, "") === name;
+}
+
+/** A server with one model answers to any name. */
+function windowAmong(models: readonly Served[], name: string): number | undefined {
+  const only = models.length === 1 ? models[0] : undefined;
+  return (only ?? models.find((model) => isNamed(model, name)))?.window;
 }
 
 async function ask<T>(

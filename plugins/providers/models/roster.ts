@@ -1,6 +1,6 @@
 // Works out every provider from the presets, the settings, the environment and the stored keys.
 import { SkeinError } from "../../../core/index.ts";
-import type { Endpoint } from "../../contracts/index.ts";
+import type { Endpoint, KnownProvider } from "../../contracts/index.ts";
 import type { StoredKeys } from "./keys.ts";
 import { PRESETS, type Preset } from "./presets.ts";
 import type { ProviderSettings, Settings } from "./settings.ts";
@@ -85,6 +85,19 @@ function keyOf(
   if (fromEnv) return { api_key: fromEnv, key_source: variable };
   const saved = stored.keys.get(name);
   return saved ? { api_key: saved, key_source: stored.file } : { key_source: variable };
+}
+
+export function describe({ endpoint, preset }: Listing, { stored }: Sources): KnownProvider {
+  const { provider, base_url, api_key, key_source: source = "" } = endpoint;
+  const presetKind = preset?.api_key_env ? "vendor" : "local";
+  return {
+    provider,
+    label: preset?.label ?? provider,
+    kind: preset ? presetKind : "custom",
+    base_url,
+    key: api_key ? { source, from_environment: source !== stored.file } : undefined,
+    model: preset?.model && `${provider}/${preset.model}`,
+  };
 }
 
 const SECRET_HEADER = /auth|key|token|secret|password|cookie|credential/;

@@ -1,0 +1,57 @@
+// For `skein doctor`: the default model, and each configured provider's address and key.
+import { statSync } from "node:fs";
+import { type Model, messageOf, modelName } from "../../../core/index.ts";
+import type { Finding } from "../../contracts/index.ts";
+import { count } from "../../render/text.ts";
+import { DIALECTS } from "../wire/dialects.ts";
+import type { Fleet } from "./fleet.ts";
+import { isNamed, listModels } from "./lookup.ts";
+import type { Listing } from "./roster.ts";
+
+export async function checkModels(fleet: Fleet, signal: AbortSignal): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  let model: Model | undefined;
+  try {
+    model = fleet.resolve();
+    const window = count(fleet.limits(model).window, "token");
+    findings.push({ status: "ok", text: `The default model is ${modelName(model)}, with a window of ${window}.` });
+  } catch (error) {
+    findings.push({ status: "error", text: messageOf(error) });
+  }
+  const configured = [...fleet.roster.values()].filter((listing) => listing.configured);
+  const each = await Promise.all(configured.map((listing) => checkProvider(fleet, listing, model, signal)));
+  const fresh = each.flat().filter(({ text }) => text !== findings[0]?.text);
+  return [...findings, ...fresh, ...checkKeyFile(fleet.sources.stored.file)];
+}
+
+/** By asking for its list of models, which costs nothing. */
+async function checkProvider(
+  fleet: Fleet,
+  listing: Listing,
+  usual: Model | undefined,
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  const { provider, base_url, api_key, key_source } = listing.endpoint;
+  const isUsual = usual?.provider === provider;
+  const obstacle = fleet.obstacle(listing);
+  if (obstacle) return [{ status: "error", text: obstacle }];
+  if (!Object.hasOwn(DIALECTS, listing.api)) return [];
+  try {
+    const served = await listModels(listing, signal);
+    const key = api_key ? `the key in ${key_source}` : "no key";
+    const text = `${provider} at ${base_url} lists ${count(served.length, "model")}, asked with ${key}.`;
+    if (!isUsual || served.some((each) => isNamed(each, usual.name))) return [{ status: "ok", text }];
+    const advice = `If requests fail, choose one from "skein models ${provider}".`;
+    return [{ status: "warning", text: `${text} "${usual.name}" is not among them.`, advice }];
+  } catch (error) {
+    signal.throwIfAborted();
+    // A spare server that is switched off does not stop anyone from working.
+    return [{ status: isUsual ? "error" : "warning", text: messageOf(error) }];
+  }
+}
+
+function checkKeyFile(file: string): Finding[] {
+  const mode = statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
+  if (process.platform === "win32" || (mode & 0o077) === 0) return [];
+  return [{ status: "warning", text: `Other users may read the keys in ${file}.`, advice: `Run: chmod 600 ${file}` }];
+}

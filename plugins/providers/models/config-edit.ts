@@ -1,0 +1,56 @@
+// Changes a few settings in the text of config.toml, and leaves the user's comments and layout alone.
+
+export interface ConfigChange {
+  model: string;
+  provider: string;
+  /** For `[providers.NAME]`. */
+  settings: Readonly<Record<string, string>>;
+}
+
+const TABLE = /^\s*\[/;
+
+/** `undefined` when the file is laid out in a way that a change of lines would get wrong. */
+export function editConfig(text: string, change: ConfigChange): string | undefined {
+  const { model, provider, settings } = change;
+  const lines = text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/);
+  setKey(lines, 0, "model", model);
+  const isHeader = (line: string): boolean =>
+    line.replace(/#.*|[\s"']/g, "") === `[providers.${provider}]`;
+  for (const [key, value] of Object.entries(settings)) {
+    if (!lines.some(isHeader)) lines.push("", header(provider));
+    setKey(lines, lines.findIndex(isHeader) + 1, key, value);
+  }
+  const edited = [...lines, ""].join(text.includes("\r\n") ? "\r\n" : "\n");
+  return meansOnly(text, edited, change) ? edited : undefined;
+}
+
+function header(provider: string): string {
+  return `[providers.${provider.includes(".") ? JSON.stringify(provider) : provider}]`;
+}
+
+/** In the table whose lines begin at `start`. A new key goes after the last one there. */
+function setKey(lines: string[], start: number, key: string, value: string): void {
+  const next = lines.findIndex((line, at) => at >= start && TABLE.test(line));
+  const own = lines.slice(start, next < 0 ? undefined : next);
+  const assignment = new RegExp(`^(\\s*["']?${key}["']?\\s*=\\s*)("[^"]*"|'[^']*')`);
+  const at = own.findIndex((line) => assignment.test(line));
+  const quoted = JSON.stringify(value);
+  const old = own[at];
+  if (old !== undefined) {
+    lines[start + at] = old.replace(assignment, (_, before) => before + quoted);
+  } else {
+    const last = own.findLastIndex((line) => /^\s*[^\s#]/.test(line));
+    lines.splice(start + last + 1, 0, `${key} = ${quoted}`);
+  }
+}
+
+function meansOnly(before: string, after: string, { model, provider, settings }: ConfigChange): boolean {
+  try {
+    const old = Bun.TOML.parse(before) as { providers?: Record<string, object> };
+    const providers = { ...old.providers, [provider]: { ...old.providers?.[provider], ...settings } };
+    const wanted = Object.keys(settings).length > 0 ? { ...old, model, providers } : { ...old, model };
+    return Bun.deepEquals(Bun.TOML.parse(after), wanted);
+  } catch {
+    return false;
+  }
+}

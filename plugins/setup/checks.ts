@@ -1,0 +1,60 @@
+// The doctor's own checks: the config, and the store whichever plugin provides it.
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Host, messageOf, readHeader, type Store } from "../../core/index.ts";
+import type { Config, Finding } from "../contracts/index.ts";
+import { count } from "../render/text.ts";
+
+const MAX_NAMED = 5;
+
+/** A bad setting stops the start, so by now every one has been read and found sound. */
+export function checkConfig({ file, home, workspace }: Config): Finding[] {
+  const own = existsSync(file) ? `${file} is valid.` : `There is no ${file}, so the defaults apply.`;
+  const text = workspace ? `${own} The trusted settings of ${workspace} apply too.` : own;
+  const mode = statSync(home, { throwIfNoEntry: false })?.mode ?? 0;
+  if (process.platform === "win32" || (mode & 0o022) === 0) return [{ status: "ok", text }];
+  const risk = `Other users may write to ${home}, and so add plugins that skein would run.`;
+  return [
+    { status: "ok", text },
+    { status: "warning", text: risk, advice: `Run: chmod 700 ${home}` },
+  ];
+}
+
+export async function checkStore(host: Host, signal: AbortSignal): Promise<Finding[]> {
+  const store = host.find("store");
+  // When the start failed before it, the config's finding says why.
+  if (!store) return [];
+  const ids = await store.list();
+  const unreadable: Finding[] = [];
+  for (const id of ids) {
+    signal.throwIfAborted();
+    unreadable.push(...(await checkRecord(store, id)));
+  }
+  const rest = unreadable.length - MAX_NAMED;
+  const more: Finding[] = rest > 0 ? [{ status: "error", text: `So do ${count(rest, "more record")}.` }] : [];
+  const problems = [...checkWritable(host.use("config").home), ...unreadable.slice(0, MAX_NAMED), ...more];
+  if (problems.length > 0) return problems;
+  return [{ status: "ok", text: `It holds ${count(ids.length, "session")}, and every header is readable.` }];
+}
+
+async function checkRecord(store: Store, id: string): Promise<Finding[]> {
+  try {
+    await readHeader(store, id);
+    return [];
+  } catch (error) {
+    const text = `Session ${id} fails to open: ${messageOf(error)}`;
+    return [{ status: "error", text, advice: `Look at ${store.locate(id)}, or delete the session.` }];
+  }
+}
+
+function checkWritable(home: string): Finding[] {
+  let folder = join(home, "sessions");
+  while (!existsSync(folder)) folder = dirname(folder);
+  try {
+    accessSync(folder, constants.W_OK);
+    return [];
+  } catch {
+    const advice = "Make it yours and writable, or set SKEIN_HOME to a folder that is.";
+    return [{ status: "error", text: `skein cannot write to ${folder}.`, advice }];
+  }
+}

@@ -1,0 +1,73 @@
+// The questions that lead to a connection: which provider, where it is, and with what key.
+import * as clack from "@clack/prompts";
+import type { Host } from "../../core/index.ts";
+import type { Connection, KnownProvider } from "../contracts/index.ts";
+import { inert } from "../render/text.ts";
+import { answer, ON_STDERR } from "./prompts.ts";
+
+/** `undefined` when the user would rather look around with no model. */
+export async function askConnection(host: Host): Promise<Connection | undefined> {
+  const known = host.use("connections").known();
+  const options: clack.Option<KnownProvider | "other" | "none">[] = [
+    ...known.map((each) => ({ value: each, label: each.label, hint: hintFor(each) })),
+    { value: "other", label: "Another server, by its URL" },
+    { value: "none", label: "Look around with no model", hint: "browse, search and import" },
+  ];
+  const initialValue = known.find(({ key }) => key);
+  const message = "Where does your model run?";
+  const chosen = await answer(clack.select({ message, options, initialValue, ...ON_STDERR }));
+  if (chosen === "none") return undefined;
+  if (chosen === "other") return askServer(host, known);
+  const { provider, kind } = chosen;
+  const address = kind === "local" ? await askAddress(chosen.base_url) : chosen.base_url;
+  const base_url = address === chosen.base_url ? undefined : address;
+  return { provider, base_url, api_key: provider === "ollama" ? undefined : await askKey(chosen) };
+}
+
+function hintFor({ kind, key, base_url }: KnownProvider): string | undefined {
+  if (key) return `has a key in ${inert(key.source)}`;
+  return kind === "vendor" ? "needs a key" : base_url && inert(base_url);
+}
+
+async function askServer(host: Host, known: readonly KnownProvider[]): Promise<Connection> {
+  const base_url = await askAddress();
+  const apis = host.all("provider").filter(({ name }) => name !== "scripted");
+  const options = apis.map(({ name }) => ({
+    value: name,
+    hint: name === "openai-chat" ? "most servers" : undefined,
+  }));
+  const api = await answer(clack.select({ message: "Which API does it speak?", options, ...ON_STDERR }));
+  const taken = ["scripted", ...known.map(({ provider }) => provider)];
+  const validate = (name = ""): string | undefined => {
+    if (taken.includes(name)) return "That name is taken.";
+    return /^\w[\w-]*$/.test(name) ? undefined : 'Use letters, digits, "_" and "-".';
+  };
+  const initialValue = taken.includes("local") ? "" : "local";
+  const message = "A name for it, as in NAME/MODEL";
+  const provider = await answer(clack.text({ message, initialValue, validate, ...ON_STDERR }));
+  return { provider, api, base_url, api_key: await askKey({ kind: "custom" }) };
+}
+
+async function askAddress(initialValue?: string): Promise<string> {
+  const placeholder = "http://127.0.0.1:8000/v1";
+  const validate = (text = ""): string | undefined =>
+    /^https?:\/\/\S+$/.test(text.trim()) ? undefined : `Give a URL such as ${placeholder}`;
+  const message = "Its address";
+  return (await answer(clack.text({ message, initialValue, placeholder, validate, ...ON_STDERR }))).trim();
+}
+
+/** `undefined` keeps the key that there is, or goes without. */
+async function askKey({ kind, key }: Pick<KnownProvider, "kind" | "key">): Promise<string | undefined> {
+  if (key?.from_environment) {
+    clack.log.info(`Using the key in ${key.source}.`, ON_STDERR);
+    return undefined;
+  }
+  const required = kind === "vendor" && !key;
+  const validate = (text = ""): string | undefined => {
+    if (text.trim() === "") return required ? "Paste the key, or press Escape to leave." : undefined;
+    return /^[\x21-\x7e]+$/.test(text.trim()) ? undefined : "A key has no spaces or accents.";
+  };
+  const ifEmpty = key ? " (Enter keeps the stored one)" : " (Enter if it needs none)";
+  const message = `Its API key${required ? "" : ifEmpty}`;
+  return (await answer(clack.password({ message, validate, ...ON_STDERR })))?.trim() || undefined;
+}
