@@ -28,7 +28,7 @@ import launcher from "../plugins/sessions/launcher/index.ts";
 import repository from "../plugins/sessions/repository.ts";
 import rewind from "../plugins/sessions/rewind/index.ts";
 import tidy from "../plugins/sessions/tidy/index.ts";
-import doctor from "../plugins/setup/doctor.ts";
+import { doctor, startWithDoctor } from "../plugins/setup/doctor.ts";
 import setup from "../plugins/setup/index.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
@@ -90,9 +90,10 @@ const host = createHost();
 const status = await runProgram(host, {
   argv: process.argv.slice(2),
   version,
-  async start() {
-    await host.plugins.load(config);
-    await host.plugins.load(loader(builtIns));
-  },
+  start: () =>
+    startWithDoctor(host, async () => {
+      await host.plugins.load(config);
+      await host.plugins.load(loader(builtIns));
+    }),
 });
 process.exit(status);

@@ -1,7 +1,7 @@
 // The doctor's own checks: the config, and the store whichever plugin provides it.
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Host, messageOf, readHeader, type Store } from "../../core/index.ts";
+import { entryOn, FORMAT, type Host, messageOf, type Store } from "../../core/index.ts";
 import type { Config, Finding } from "../contracts/index.ts";
 import { count } from "../render/text.ts";
 
@@ -9,7 +9,9 @@ const MAX_NAMED = 5;
 
 /** A bad setting stops the start, so by now every one has been read and found sound. */
 export function checkConfig({ file, home, workspace }: Config): Finding[] {
-  const own = existsSync(file) ? `${file} is valid.` : `There is no ${file}, so the defaults apply.`;
+  const own = existsSync(file)
+    ? `${file} is valid.`
+    : `There is no ${file}, so the defaults apply.`;
   const text = workspace ? `${own} The trusted settings of ${workspace} apply too.` : own;
   const mode = statSync(home, { throwIfNoEntry: false })?.mode ?? 0;
   if (process.platform === "win32" || (mode & 0o022) === 0) return [{ status: "ok", text }];
@@ -31,19 +33,41 @@ export async function checkStore(host: Host, signal: AbortSignal): Promise<Findi
     unreadable.push(...(await checkRecord(store, id)));
   }
   const rest = unreadable.length - MAX_NAMED;
-  const more: Finding[] = rest > 0 ? [{ status: "error", text: `So do ${count(rest, "more record")}.` }] : [];
-  const problems = [...checkWritable(host.use("config").home), ...unreadable.slice(0, MAX_NAMED), ...more];
+  const more: Finding[] =
+    rest > 0
+      ? [{ status: "warning", text: `${count(rest, "more record")} had such findings.` }]
+      : [];
+  const problems = [
+    ...checkWritable(host.use("config").home),
+    ...unreadable.slice(0, MAX_NAMED),
+    ...more,
+  ];
   if (problems.length > 0) return problems;
-  return [{ status: "ok", text: `It holds ${count(ids.length, "session")}, and every header is readable.` }];
+  return [
+    {
+      status: "ok",
+      text: `It holds ${count(ids.length, "session")}, and every header is readable.`,
+    },
+  ];
 }
 
+/** Only the first line, so that a long history takes no longer than a list of it. */
 async function checkRecord(store: Store, id: string): Promise<Finding[]> {
   try {
-    await readHeader(store, id);
-    return [];
+    for await (const line of store.read(id)) {
+      const entry = entryOn(line);
+      if (entry?.type !== "header") break;
+      if (entry.format <= FORMAT) return [];
+      const text = `Session ${id} was written by a newer skein, so this one can only read it.`;
+      return [{ status: "warning", text, advice: "Update skein." }];
+    }
+    const advice = `Its other lines still load. "skein session verify ${id}" checks them all.`;
+    return [
+      { status: "warning", text: `${store.locate(id)} does not start with a header.`, advice },
+    ];
   } catch (error) {
-    const text = `Session ${id} fails to open: ${messageOf(error)}`;
-    return [{ status: "error", text, advice: `Look at ${store.locate(id)}, or delete the session.` }];
+    const text = `Cannot read session ${id}: ${messageOf(error)}`;
+    return [{ status: "error", text, advice: `Check who may read ${store.locate(id)}.` }];
   }
 }
 

@@ -36,7 +36,9 @@ async function askServer(host: Host, known: readonly KnownProvider[]): Promise<C
     value: name,
     hint: name === "openai-chat" ? "most servers" : undefined,
   }));
-  const api = await answer(clack.select({ message: "Which API does it speak?", options, ...ON_STDERR }));
+  const api = await answer(
+    clack.select({ message: "Which API does it speak?", options, ...ON_STDERR }),
+  );
   const taken = ["scripted", ...known.map(({ provider }) => provider)];
   const validate = (name = ""): string | undefined => {
     if (taken.includes(name)) return "That name is taken.";
@@ -53,18 +55,24 @@ async function askAddress(initialValue?: string): Promise<string> {
   const validate = (text = ""): string | undefined =>
     /^https?:\/\/\S+$/.test(text.trim()) ? undefined : `Give a URL such as ${placeholder}`;
   const message = "Its address";
-  return (await answer(clack.text({ message, initialValue, placeholder, validate, ...ON_STDERR }))).trim();
+  return (
+    await answer(clack.text({ message, initialValue, placeholder, validate, ...ON_STDERR }))
+  ).trim();
 }
 
 /** `undefined` keeps the key that there is, or goes without. */
-async function askKey({ kind, key }: Pick<KnownProvider, "kind" | "key">): Promise<string | undefined> {
+async function askKey({
+  kind,
+  key,
+}: Pick<KnownProvider, "kind" | "key">): Promise<string | undefined> {
   if (key?.from_environment) {
     clack.log.info(`Using the key in ${key.source}.`, ON_STDERR);
     return undefined;
   }
   const required = kind === "vendor" && !key;
   const validate = (text = ""): string | undefined => {
-    if (text.trim() === "") return required ? "Paste the key, or press Escape to leave." : undefined;
+    if (text.trim() === "")
+      return required ? "Paste the key, or press Escape to leave." : undefined;
     return /^[\x21-\x7e]+$/.test(text.trim()) ? undefined : "A key has no spaces or accents.";
   };
   const ifEmpty = key ? " (Enter keeps the stored one)" : " (Enter if it needs none)";

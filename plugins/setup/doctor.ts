@@ -1,7 +1,24 @@
 // `skein doctor`: runs every plugin's checks, with those of the config and the store.
-import { definePlugin } from "../../core/index.ts";
+import { definePlugin, type Host, messageOf } from "../../core/index.ts";
 
-export default definePlugin({
+/** Runs the start. For `skein doctor` a failed one is a finding, and what did load is checked. */
+export async function startWithDoctor(host: Host, start: () => Promise<void>): Promise<void> {
+  try {
+    await start();
+  } catch (error) {
+    if (host.use("invocation").command?.[0] !== "doctor") throw error;
+    if (!host.plugins.list().some(({ name }) => name === doctor.name))
+      await host.plugins.load(doctor);
+    const advice =
+      "Mend this and run the doctor again: skein cannot start, so checks may be missing.";
+    host.register("check", {
+      name: "config",
+      run: async () => [{ status: "error", text: messageOf(error), advice }],
+    });
+  }
+}
+
+export const doctor = definePlugin({
   name: "doctor",
   setup(host) {
     host.register("command", {

@@ -13,7 +13,8 @@ const STYLES: Record<Finding["status"], Style> = { ok: "green", warning: "yellow
 type Found = Finding & { check: string };
 
 export async function examine(host: Host, signal: AbortSignal): Promise<Outcome> {
-  const rank = ({ name }: Check): number => (ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length);
+  const rank = ({ name }: Check): number =>
+    ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length;
   const checks = host.all("check").sort((a, b) => rank(a) - rank(b));
   const found = await Promise.all(checks.map((check) => run(check, signal)));
   const findings = host.secrets.clean(found.flat());

@@ -12,7 +12,10 @@ export default definePlugin({
       async run(call) {
         if (!call.user) {
           const instead = `set a key such as ANTHROPIC_API_KEY, or edit ${host.use("config").file}`;
-          throw new SkeinError("usage", `"skein setup" asks questions, so it needs a terminal. In a script, ${instead}.`);
+          throw new SkeinError(
+            "usage",
+            `"skein setup" asks questions, so it needs a terminal. In a script, ${instead}.`,
+          );
         }
         const ending = await (await import("./wizard.ts")).runWizard(host, call);
         return { data: ending, failed: ending.cancelled };

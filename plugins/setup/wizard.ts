@@ -28,7 +28,9 @@ export async function runWizard(host: Host, context: CommandContext): Promise<En
       return { model, cancelled: true };
     }
   }
-  const next = model ? `skein will use ${inert(model)}.` : 'When you want a model, run "skein setup".';
+  const next = model
+    ? `skein will use ${inert(model)}.`
+    : 'When you want a model, run "skein setup".';
   clack.outro(next, ON_STDERR);
   return { model, cancelled: false };
 }
@@ -55,12 +57,16 @@ async function connect(host: Host, connection: Connection, signal: AbortSignal):
   clack.log.success(`It answered: ${oneLine(host.secrets.mask(reply), 60)}`, ON_STDERR);
   const files = trial.save(model).map((file) => `Saved ${inert(file)}`);
   clack.log.success(files.join("\n"), ON_STDERR);
-  if (process.env.SKEIN_MODEL) clack.log.warn("SKEIN_MODEL is set, and wins until you unset it.", ON_STDERR);
+  if (process.env.SKEIN_MODEL)
+    clack.log.warn("SKEIN_MODEL is set, and wins until you unset it.", ON_STDERR);
   return model;
 }
 
 async function askModel(host: Host, provider: string, signal: AbortSignal): Promise<string> {
-  const suggested = host.use("connections").known().find((each) => each.provider === provider)?.model;
+  const suggested = host
+    .use("connections")
+    .known()
+    .find((each) => each.provider === provider)?.model;
   const offered = await listOrWarn(host, provider, signal);
   if (offered.length > 0) {
     const listed = offered.map(({ name, context_window: window }) => ({
@@ -86,7 +92,11 @@ async function askModel(host: Host, provider: string, signal: AbortSignal): Prom
 }
 
 /** Some servers have no list and work all the same, so the user decides whether to go on. */
-async function listOrWarn(host: Host, provider: string, signal: AbortSignal): Promise<OfferedModel[]> {
+async function listOrWarn(
+  host: Host,
+  provider: string,
+  signal: AbortSignal,
+): Promise<OfferedModel[]> {
   try {
     return await host.use("modelDirectory").list({ provider, signal });
   } catch (error) {

@@ -2,7 +2,8 @@ import type { GenerateContentResponse, Part } from "@google/genai";
 import { type ReplyBuilder, usageFrom } from "../wire/reply.ts";
 
 const CUT_SHORT = /^(MAX_TOKENS|CONTINUATION)$/;
-/** Another try may go better. Any reason that is not named here is one of the many filters. */
+const FILTERED = /SAFETY|RECITATION|PROHIBITED|^(LANGUAGE|BLOCKLIST|SPII|ESCALATION|PUP_.*)$/;
+/** Another try may go better. */
 const FAILED = /^(MALFORMED_.*|UNEXPECTED_TOOL_CALL|MISSING_THOUGHT_SIGNATURE|OTHER)$/;
 
 export function decoder(reply: ReplyBuilder): (event: GenerateContentResponse) => void {
@@ -10,9 +11,9 @@ export function decoder(reply: ReplyBuilder): (event: GenerateContentResponse) =
     const { content, finishReason: reason } = candidates?.[0] ?? {};
     for (const part of content?.parts ?? []) takePart(reply, part);
     if (promptFeedback?.blockReason) reply.stop = "refusal";
-    if (reason === "STOP") reply.stop = "end";
-    else if (reason && FAILED.test(reason)) reply.failWith(reason);
-    else if (reason) reply.stop = CUT_SHORT.test(reason) ? "length" : "refusal";
+    if (reason && FAILED.test(reason)) reply.failWith(reason);
+    else if (reason && FILTERED.test(reason)) reply.stop = "refusal";
+    else if (reason) reply.stop = CUT_SHORT.test(reason) ? "length" : "end";
     if (!usage?.promptTokenCount) return;
     reply.usage = usageFrom({
       input_tokens: usage.promptTokenCount,

@@ -14,12 +14,17 @@ export async function checkModels(fleet: Fleet, signal: AbortSignal): Promise<Fi
   try {
     model = fleet.resolve();
     const window = count(fleet.limits(model).window, "token");
-    findings.push({ status: "ok", text: `The default model is ${modelName(model)}, with a window of ${window}.` });
+    findings.push({
+      status: "ok",
+      text: `The default model is ${modelName(model)}, with a window of ${window}.`,
+    });
   } catch (error) {
     findings.push({ status: "error", text: messageOf(error) });
   }
   const configured = [...fleet.roster.values()].filter((listing) => listing.configured);
-  const each = await Promise.all(configured.map((listing) => checkProvider(fleet, listing, model, signal)));
+  const each = await Promise.all(
+    configured.map((listing) => checkProvider(fleet, listing, model, signal)),
+  );
   const fresh = each.flat().filter(({ text }) => text !== findings[0]?.text);
   return [...findings, ...fresh, ...checkKeyFile(fleet.sources.stored.file)];
 }
@@ -40,7 +45,8 @@ async function checkProvider(
     const served = await listModels(listing, signal);
     const key = api_key ? `the key in ${key_source}` : "no key";
     const text = `${provider} at ${base_url} lists ${count(served.length, "model")}, asked with ${key}.`;
-    if (!isUsual || served.some((each) => isNamed(each, usual.name))) return [{ status: "ok", text }];
+    if (!isUsual || served.some((each) => isNamed(each, usual.name)))
+      return [{ status: "ok", text }];
     const advice = `If requests fail, choose one from "skein models ${provider}".`;
     return [{ status: "warning", text: `${text} "${usual.name}" is not among them.`, advice }];
   } catch (error) {
@@ -53,5 +59,11 @@ async function checkProvider(
 function checkKeyFile(file: string): Finding[] {
   const mode = statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
   if (process.platform === "win32" || (mode & 0o077) === 0) return [];
-  return [{ status: "warning", text: `Other users may read the keys in ${file}.`, advice: `Run: chmod 600 ${file}` }];
+  return [
+    {
+      status: "warning",
+      text: `Other users may read the keys in ${file}.`,
+      advice: `Run: chmod 600 ${file}`,
+    },
+  ];
 }

@@ -44,11 +44,19 @@ function setKey(lines: string[], start: number, key: string, value: string): voi
   }
 }
 
-function meansOnly(before: string, after: string, { model, provider, settings }: ConfigChange): boolean {
+function meansOnly(
+  before: string,
+  after: string,
+  { model, provider, settings }: ConfigChange,
+): boolean {
   try {
     const old = Bun.TOML.parse(before) as { providers?: Record<string, object> };
-    const providers = { ...old.providers, [provider]: { ...old.providers?.[provider], ...settings } };
-    const wanted = Object.keys(settings).length > 0 ? { ...old, model, providers } : { ...old, model };
+    const providers = {
+      ...old.providers,
+      [provider]: { ...old.providers?.[provider], ...settings },
+    };
+    const wanted =
+      Object.keys(settings).length > 0 ? { ...old, model, providers } : { ...old, model };
     return Bun.deepEquals(Bun.TOML.parse(after), wanted);
   } catch {
     return false;

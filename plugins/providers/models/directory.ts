@@ -48,8 +48,12 @@ export async function showModels(host: Host, fleet: Fleet, call: CommandCall): P
   if (asked.length === 0 && provider === undefined) fleet.resolve();
   const models = await host.use("modelDirectory").list({ provider, signal: call.signal });
   for (const [name] of asked) fleet.forgetWindows(name);
-  if (models.length === 0) return { text: "No provider listed a model.", data: { models }, failed: true };
-  const rows = models.map(({ name, context_window: window }) => [name, window ? count(window, "token") : ""]);
+  if (models.length === 0)
+    return { text: "No provider listed a model.", data: { models }, failed: true };
+  const rows = models.map(({ name, context_window: window }) => [
+    name,
+    window ? count(window, "token") : "",
+  ]);
   const columns = [{ heading: "MODEL" }, { heading: "WINDOW", spare: 1 }];
   return { view: (look) => table(look, columns, rows), data: { models } };
 }

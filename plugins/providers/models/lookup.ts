@@ -104,7 +104,8 @@ async function ask<T>(
     body: JSON.stringify(body),
     signal,
   };
-  const answer = schema.safeParse(parseObject((await Array.fromAsync(exchange(call))).join("")));
+  const text = Buffer.concat(await Array.fromAsync(exchange(call))).toString();
+  const answer = schema.safeParse(parseObject(text));
   if (answer.success) return answer.data;
   throw new SkeinError("failed", `${base_url} did not answer with a list of models. ${advice}`);
 }

@@ -12,11 +12,16 @@ import greeting from "./trial.md" with { type: "text" };
 export function tryOut(host: Host, fleet: Fleet, connection: Connection): Trial {
   const { provider, api, base_url, api_key } = connection;
   if (base_url !== undefined && !isBaseUrl(base_url)) {
-    throw new SkeinError("usage", "The address must be an http or https URL with no password or query.");
+    throw new SkeinError(
+      "usage",
+      "The address must be an http or https URL with no password or query.",
+    );
   }
   const before = fleet.sources;
   const given = Object.entries({ api, base_url });
-  const settings = Object.fromEntries(given.flatMap(([key, value]) => (value ? [[key, value]] : [])));
+  const settings = Object.fromEntries(
+    given.flatMap(([key, value]) => (value ? [[key, value]] : [])),
+  );
   const { providers } = before.settings;
   const { keys } = before.stored;
   let kept = before;
@@ -26,7 +31,9 @@ export function tryOut(host: Host, fleet: Fleet, connection: Connection): Trial 
       ...before.settings,
       providers: { ...providers, [provider]: { ...providers[provider], ...settings } },
     },
-    stored: api_key ? { ...before.stored, keys: new Map(keys).set(provider, api_key) } : before.stored,
+    stored: api_key
+      ? { ...before.stored, keys: new Map(keys).set(provider, api_key) }
+      : before.stored,
   };
   fleet.adopt(trying);
 
@@ -61,7 +68,10 @@ function saveConfig(file: string, change: ConfigChange): void {
   const edited = editConfig(text, change);
   if (edited === undefined) {
     const lines = editConfig("", change);
-    throw new SkeinError("failed", `Cannot change ${file} safely. Add this to it yourself:\n\n${lines}`);
+    throw new SkeinError(
+      "failed",
+      `Cannot change ${file} safely. Add this to it yourself:\n\n${lines}`,
+    );
   }
   writePrivately(file, edited);
 }

@@ -1,7 +1,13 @@
 import type { ChatCompletionChunk } from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
 import type { Json, JsonObject } from "../../../core/index.ts";
-import { type OpenCall, type Prose, type ReplyBuilder, usageFrom } from "../wire/reply.ts";
+import {
+  type OpenCall,
+  type Prose,
+  parseObject,
+  type ReplyBuilder,
+  usageFrom,
+} from "../wire/reply.ts";
 import type { ChatReasoning } from "./encode.ts";
 
 // OpenAI's shapes, with what compatible servers add and leave out.
@@ -56,7 +62,10 @@ function callReader(reply: ReplyBuilder): (delta: CallDelta) => void {
   let latest: OpenCall | undefined;
   return ({ index, id, function: given, extra_content }) => {
     const known = typeof index === "number" ? byIndex.get(index) : latest;
-    const isNew = !known || (id && known.id && id !== known.id && given?.name);
+    // With no ids to go by, a second name after whole arguments starts a call.
+    const isNew =
+      !known ||
+      (given?.name && (id && known.id ? id !== known.id : known.name && parseObject(known.json)));
     latest = isNew ? reply.open<OpenCall>({ type: "tool_call", name: "", json: "" }) : known;
     byIndex.set(index, latest);
     latest.id ||= id;

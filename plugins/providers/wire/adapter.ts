@@ -1,5 +1,4 @@
 // Makes an adapter of a dialect: writes its body, sends it, and reads the stream that answers.
-import { createParser } from "eventsource-parser";
 import {
   type Adapter,
   type JsonObject,
@@ -12,7 +11,7 @@ import type { Endpoint } from "../../contracts/index.ts";
 import type { Dialect } from "./dialects.ts";
 import { exchange } from "./http.ts";
 import { parametersOf } from "./parameters.ts";
-import { parseObject, ReplyBuilder } from "./reply.ts";
+import { readStream } from "./stream.ts";
 
 export interface Wiring {
   endpointOf(provider: string): Endpoint;
@@ -58,67 +57,10 @@ function serialise(body: unknown): string {
 
 async function stream(dialect: Dialect, endpoint: Endpoint, outgoing: Outgoing): Promise<Reply> {
   const { body, model, purpose, signal, onDelta } = outgoing;
-  const reply = new ReplyBuilder();
-  const decode = dialect.decoder(reply) as (event: JsonObject) => void;
-  /** What came that was no event: a bare error, or a page from something that is no model. */
-  let stray = "";
-  const take = (data: string): void => {
-    if (reply.closed || reply.error || data.trim() === "") return;
-    if (data === "[DONE]") {
-      reply.closed = true;
-      return;
-    }
-    const event = parseObject(data);
-    if (event?.error) reply.error = event;
-    else if (event) decodeSafely(event);
-    else stray += `${data}\n`;
-  };
-  const decodeSafely = (event: JsonObject): void => {
-    try {
-      decode(event);
-    } catch {
-      // Events are trusted to have the API's shape, for checking each would cost more than reading it.
-      reply.error = { type: "invalid_event", message: `Its reply is not in the ${model.api} API` };
-    }
-  };
-  const feed = dialect.lines
-    ? lineFeeder(take)
-    : eventFeeder(take, (line) => (stray += `${line}\n`));
-
   const headers = { ...dialect.headers(endpoint.api_key), "x-skein-purpose": purpose };
   const call = { endpoint, model: model.name, path: dialect.path(model), headers, body, signal };
-  for await (const text of exchange(call)) {
-    feed(text);
-    for (const delta of reply.takeDeltas()) onDelta(delta);
-    if (reply.closed || reply.error) break;
-  }
-  // Some servers end without a last blank line, and some answer with one document, not a stream.
-  feed("\n\n");
-  if (!reply.stop && parseObject(stray)) take(stray);
-  for (const delta of reply.takeDeltas()) onDelta(delta);
-
-  const whole = reply.error ? undefined : reply.finish();
+  const { reply, stray } = await readStream(dialect, exchange(call), onDelta);
+  const whole = reply.finish();
   if (whole) return whole;
   throw (await import("./failures.ts")).brokenStream(call, reply.error, stray);
-}
-
-function eventFeeder(
-  take: (data: string) => void,
-  skip: (line: string) => void,
-): (text: string) => void {
-  const parser = createParser({
-    onEvent: ({ data }) => take(data),
-    onError: ({ line = "" }) => skip(line),
-  });
-  return (text) => parser.feed(text);
-}
-
-function lineFeeder(take: (line: string) => void): (text: string) => void {
-  let open = "";
-  return (text) => {
-    const lines = text.split("\n");
-    lines[0] = open + lines[0];
-    open = lines.pop() ?? "";
-    for (const line of lines) take(line);
-  };
 }

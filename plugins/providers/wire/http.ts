@@ -4,7 +4,8 @@ import type { Endpoint } from "../../contracts/index.ts";
 
 /** Far above the longest reply of any model, with its framing. */
 const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
-const MAX_ERROR_LENGTH = 64 * 1024;
+const MAX_ERROR_BYTES = 64 * 1024;
+const LINGER_MS = 1000;
 
 export interface Call {
   endpoint: Endpoint;
@@ -21,35 +22,42 @@ export interface Call {
 /** The base URLs that have answered in this process. */
 const reached = new Set<string | undefined>();
 
-/** The text of a successful response, as it arrives. Any failure is a `ProviderError`. */
-export async function* exchange(call: Call): AsyncGenerator<string> {
+/** The body of a successful response, as it arrives. Any failure is a `ProviderError`. */
+export async function* exchange(call: Call): AsyncGenerator<Uint8Array> {
   const { endpoint, signal } = call;
   const hangUp = new AbortController();
   const silence = setTimeout(() => hangUp.abort(), endpoint.timeout_seconds * 1000);
   try {
     const response = await send(call, AbortSignal.any([hangUp.signal, signal ?? hangUp.signal]));
     reached.add(endpoint.base_url);
-    const decoder = new TextDecoder();
+    const refusal: Uint8Array[] = [];
     let size = 0;
-    let refusal = "";
-    for await (const bytes of response.body ?? []) {
+    for await (const bytes of response.body?.values({ preventCancel: true }) ?? []) {
       silence.refresh();
       size += bytes.length;
       if (size > MAX_RESPONSE_BYTES) throw (await failures()).tooLong(call, MAX_RESPONSE_BYTES);
-      const text = decoder.decode(bytes, { stream: true });
-      if (response.ok) yield text;
-      else refusal += text;
-      if (refusal.length > MAX_ERROR_LENGTH) break;
+      if (response.ok) yield bytes;
+      else refusal.push(bytes);
+      if (!response.ok && size > MAX_ERROR_BYTES) break;
     }
-    if (!response.ok) throw (await failures()).refused(call, response, refusal);
+    if (response.ok) return;
+    throw (await failures()).refused(
+      call,
+      response,
+      Buffer.concat(refusal).toString("utf8", 0, MAX_ERROR_BYTES),
+    );
   } catch (error) {
+    const silent = hangUp.signal.aborted;
+    hangUp.abort();
     signal?.throwIfAborted();
     if (error instanceof ProviderError) throw error;
-    if (hangUp.signal.aborted) throw (await failures()).stalled(call);
+    if (silent) throw (await failures()).stalled(call);
     throw (await failures()).unreachable(call, error, reached.has(endpoint.base_url));
   } finally {
     clearTimeout(silence);
-    hangUp.abort();
+    // A reader stops at the last event. Hanging up before the response's own end, which follows
+    // at once, would cost the next request a new TLS handshake.
+    setTimeout(() => hangUp.abort(), LINGER_MS).unref();
   }
 }
 

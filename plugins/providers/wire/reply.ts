@@ -66,10 +66,10 @@ export class ReplyBuilder {
     return this.#unseen.splice(0);
   }
 
-  /** `undefined` when the stream ended before the reply did. */
+  /** `undefined` when the stream held an error, or ended before the reply did. */
   finish(): Reply | undefined {
     const { stop, usage } = this;
-    if (!stop) return undefined;
+    if (!stop || this.error) return undefined;
     const content = this.#blocks.flatMap((block, at): ReplyBlock[] => {
       if (block.type !== "tool_call") return block.text || block.opaque ? [block] : [];
       return [toCall(block, stop !== "end" && at === this.#blocks.length - 1)];

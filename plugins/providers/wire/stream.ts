@@ -1,0 +1,83 @@
+// From the bytes of a response, cut anywhere, to the events that a dialect decodes.
+import { createParser } from "eventsource-parser";
+import type { Delta, JsonObject } from "../../../core/index.ts";
+import type { Dialect } from "./dialects.ts";
+import { parseObject, ReplyBuilder } from "./reply.ts";
+
+export interface Heard {
+  reply: ReplyBuilder;
+  /** What followed the last event, such as a page from something that is no model. */
+  stray: string;
+}
+
+export async function readStream(
+  dialect: Dialect,
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  onDelta: (delta: Delta) => void,
+): Promise<Heard> {
+  const reply = new ReplyBuilder();
+  const take = eventReader(dialect, reply);
+  let events = 0;
+  const feed = (dialect.lines ? lineFeeder : eventFeeder)((data) => {
+    events++;
+    take(data);
+  });
+  const decoder = new TextDecoder();
+  /** The text from the last chunk that ended an event on. */
+  let rest = "";
+  for await (const bytes of chunks) {
+    const text = decoder.decode(bytes, { stream: true });
+    const before = events;
+    feed(text);
+    rest = events > before ? text : rest + text;
+    for (const delta of reply.takeDeltas()) onDelta(delta);
+    if (reply.closed || reply.error) break;
+  }
+  // Some servers end without a last blank line. Some answer, or fail, with one bare document.
+  feed("\n\n");
+  const stray =
+    events === 0
+      ? rest
+      : (rest
+          .trim()
+          .split(/\n\r?\n/)
+          .at(-1) ?? "");
+  if (!reply.stop && !dialect.lines && parseObject(stray)) take(stray);
+  for (const delta of reply.takeDeltas()) onDelta(delta);
+  return { reply, stray };
+}
+
+type Feed = (text: string) => void;
+
+function eventReader(dialect: Dialect, reply: ReplyBuilder): Feed {
+  const decode = dialect.decoder(reply) as (event: JsonObject) => void;
+  return (data) => {
+    if (reply.closed || reply.error) return;
+    const event = parseObject(data);
+    try {
+      if (event?.error) reply.error = event;
+      else if (event) decode(event);
+      else if (data.trim() === "[DONE]") reply.closed = true;
+      // A lost event could be part of a file that the model is writing, so the reply is void.
+      else if (data.startsWith("{")) reply.error = { message: "It sent an event that is not JSON" };
+    } catch {
+      // Events are trusted to have the API's shape: checking each would cost more than reading it.
+      reply.error = { type: "invalid_event", message: "Its reply is not in the shape of this API" };
+    }
+  };
+}
+
+function eventFeeder(take: Feed): Feed {
+  const parser = createParser({ onEvent: ({ data }) => take(data) });
+  return (text) => parser.feed(text);
+}
+
+function lineFeeder(take: Feed): Feed {
+  let open = "";
+  return (text) => {
+    const lines = text.split("\n");
+    lines[0] = open + lines[0];
+    open = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("{")) take(line);
+  };
+}

@@ -1,0 +1,112 @@
+// Errors as the services word them, including those that only look like another kind.
+import { expect, test } from "bun:test";
+import {
+  causeOf,
+  readComplaint,
+  retryAfterMs,
+  sizesNamed,
+} from "../../../plugins/providers/wire/complaint.ts";
+
+const complaint = (status: number | undefined, message: string, more = {}) =>
+  readComplaint(JSON.stringify({ error: { message, ...more } }), status);
+
+test.each([
+  ["prompt is too long: 210000 tokens > 200000 maximum", {}, 200_000, 210_000],
+  [
+    "input length and `max_tokens` exceed context limit: 190000 + 20000 > 200000",
+    {},
+    200_000,
+    undefined,
+  ],
+  [
+    "Input tokens exceed the configured limit of 272000 tokens. Your messages resulted in 300000 tokens.",
+    {},
+    272_000,
+    300_000,
+  ],
+  [
+    "This model's maximum context length is 65536 tokens. However, you requested 70000 tokens",
+    {},
+    65_536,
+    undefined,
+  ],
+  [
+    "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).",
+    {},
+    1_048_576,
+    1_200_000,
+  ],
+  [
+    "request (5000 tokens) exceeds the available context size (4096 tokens)",
+    { n_ctx: 4096, n_prompt_tokens: 5000 },
+    4096,
+    5000,
+  ],
+  [
+    "Provider returned error",
+    { metadata: { raw: "prompt is too long: 9 tokens > 8 maximum" } },
+    8,
+    9,
+  ],
+])("an overflow gives its sizes: %s", (message, more, window, tokens) => {
+  expect(causeOf(complaint(400, message, more), undefined, true)).toBe("overflow");
+  expect(sizesNamed(complaint(400, message, more))).toEqual({ window, tokens });
+});
+
+test.each([
+  ["rate", 429, "Request too large: the input token count exceeds your tokens per minute", {}],
+  [
+    "rate",
+    429,
+    "You exceeded your current quota, please check your plan",
+    { details: [{ quotaId: "RequestsPerMinute" }] },
+  ],
+  [
+    "quota",
+    429,
+    "You exceeded your current quota, please check your plan",
+    { details: [{ quotaId: "RequestsPerDay" }] },
+  ],
+  ["quota", 429, "You exceeded your current quota", { code: "insufficient_quota" }],
+  ["quota", 400, "Your credit balance is too low to access the API", {}],
+  ["reasoning", 400, "messages.1.content.0: Invalid `signature` in `thinking` block", {}],
+  ["reasoning", 404, "Item with id 'rs_123' not found.", {}],
+  ["attachment", 400, "unknown variant `image_url`, expected `text`", {}],
+  ["attachment", 500, "image input is not supported - you may need to provide the mmproj", {}],
+  ["attachment", 404, "No endpoints found that support image input", {}],
+  ["attachment", 413, "Request exceeds the maximum size", { type: "request_too_large" }],
+  ["model", 400, "Model Not Exist", {}],
+  ["key", 403, "The request signature does not match", {}],
+  ["outage", 503, "Loading model", {}],
+  ["outage", undefined, "Overloaded", { type: "overloaded_error" }],
+  ["request", 400, "Unsupported parameter: 'reasoning_effort'", {}],
+  ["address", 404, "Not Found", {}],
+])("%s is the cause of %p %s", (cause, status, message, more) => {
+  expect(causeOf(complaint(status, message, more), undefined, true)).toBe(cause);
+});
+
+test("a server's own word on retrying is taken", () => {
+  const told = (status: number, headers) =>
+    causeOf(complaint(status, "No"), new Headers(headers), false);
+  expect(told(500, { "x-should-retry": "false" })).toBe("request");
+  expect(told(400, { "x-should-retry": "true" })).toBe("outage");
+  expect(told(402, { "retry-after": "1" })).toBe("rate");
+});
+
+test("the wait is read from a header or from the body", () => {
+  const wait = (headers, message = "", more = {}) =>
+    retryAfterMs(complaint(429, message, more), new Headers(headers));
+  expect(wait({ "retry-after-ms": "250", "retry-after": "9" })).toBe(250);
+  expect(wait({ "retry-after": "0" })).toBe(0);
+  expect(wait({ "retry-after": "Wed, 21 Oct 2015 07:28:00 GMT" })).toBe(0);
+  expect(wait({}, "Please try again in 1.5s.")).toBe(1500);
+  expect(wait({}, "", { details: [{ retryDelay: "34s" }] })).toBe(34_000);
+  expect(wait({ "retry-after": "soon" })).toBeUndefined();
+});
+
+test("a page or a flood from a gateway becomes one short line", () => {
+  expect(readComplaint("<html>\n<h1>502 Bad Gateway</h1>\n</html>", 502).message).toBe(
+    "502 Bad Gateway",
+  );
+  expect(readComplaint("x".repeat(60_000), 500).message).toHaveLength(301);
+});
