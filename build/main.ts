@@ -31,6 +31,7 @@ import tidy from "../plugins/sessions/tidy/index.ts";
 import { doctor, startWithDoctor } from "../plugins/setup/doctor.ts";
 import setup from "../plugins/setup/index.ts";
 import jsonl from "../plugins/storage/jsonl/index.ts";
+import postgres from "../plugins/storage/postgres/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
 import agent from "../plugins/tools/agent/index.ts";
 import files from "../plugins/tools/files/index.ts";
@@ -41,6 +42,7 @@ import tui from "../tui/index.ts";
 const builtIns = [
   // Storage
   jsonl,
+  postgres,
   sqlite,
   // Providers
   ...providers,
