@@ -59,6 +59,10 @@ export function createWatcher(database: Database, profile: string): Store["watch
 
   async function look(): Promise<void> {
     const due = [...watches];
+    if (due.length === 0) {
+      timer = undefined;
+      return;
+    }
     const rows = await database
       .query<{ id: string; version: string | null }>(
         `SELECT id, ${VERSION} AS version FROM skein.sessions
@@ -67,7 +71,7 @@ export function createWatcher(database: Database, profile: string): Store["watch
       )
       // While the database is away nothing can change in it, and the next look tries again.
       .catch(() => undefined);
-    timer = watches.size > 0 ? setTimeout(look, WATCH_INTERVAL_MS).unref() : undefined;
+    timer = setTimeout(look, WATCH_INTERVAL_MS).unref();
     if (!rows) return;
     const versions = new Map(rows.map(({ id, version }) => [id, version]));
     for (const watch of due) {
@@ -82,11 +86,6 @@ export function createWatcher(database: Database, profile: string): Store["watch
     const watch = { id, onChange };
     watches.add(watch);
     timer ??= setTimeout(look, WATCH_INTERVAL_MS).unref();
-    return () => {
-      watches.delete(watch);
-      if (watches.size > 0) return;
-      clearTimeout(timer);
-      timer = undefined;
-    };
+    return () => void watches.delete(watch);
   };
 }

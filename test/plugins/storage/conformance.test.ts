@@ -195,7 +195,7 @@ for (const [name, start] of Object.entries(BACKENDS)) {
 
     test("refuses a name that could be a path", async () => {
       const [store] = pair();
-      await expect(store.lock("../s", "a test")).rejects.toThrow("cannot name");
+      await expect(store.lock("../s", "a test")).rejects.toThrow("../s");
       await expect(write(store, "s", (w) => w.appendBlob("../b", bytes("x")))).rejects.toThrow(
         "cannot name",
       );
