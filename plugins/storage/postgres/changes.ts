@@ -55,14 +55,12 @@ interface Watch {
 /** One query at a time serves every watch of the process. */
 export function createWatcher(database: Database, profile: string): Store["watch"] {
   const watches = new Set<Watch>();
-  let timer: Timer | undefined;
+  let polling = false;
 
   async function look(): Promise<void> {
     const due = [...watches];
-    if (due.length === 0) {
-      timer = undefined;
-      return;
-    }
+    polling = due.length > 0;
+    if (!polling) return;
     const rows = await database
       .query<{ id: string; version: string | null }>(
         `SELECT id, ${VERSION} AS version FROM skein.sessions
@@ -71,7 +69,7 @@ export function createWatcher(database: Database, profile: string): Store["watch
       )
       // While the database is away nothing can change in it, and the next look tries again.
       .catch(() => undefined);
-    timer = setTimeout(look, WATCH_INTERVAL_MS).unref();
+    setTimeout(look, WATCH_INTERVAL_MS).unref();
     if (!rows) return;
     const versions = new Map(rows.map(({ id, version }) => [id, version]));
     for (const watch of due) {
@@ -85,7 +83,8 @@ export function createWatcher(database: Database, profile: string): Store["watch
   return (id, onChange) => {
     const watch = { id, onChange };
     watches.add(watch);
-    timer ??= setTimeout(look, WATCH_INTERVAL_MS).unref();
+    if (!polling) setTimeout(look, WATCH_INTERVAL_MS).unref();
+    polling = true;
     return () => void watches.delete(watch);
   };
 }

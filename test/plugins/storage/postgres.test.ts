@@ -94,6 +94,7 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     const next = await two.lock("s", "two");
     await next.append(["second"]);
     await next.release();
+    await expect(stale.append(["stale"])).rejects.toThrow("was lost");
     const again = await one.lock("s", "one");
     await expect(stale.append(["stale"])).rejects.toThrow("was lost");
     await stale.release();
@@ -211,7 +212,7 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
       w.json(["storage", "copy", "--to", to], { env: { SKEIN_STORAGE_URL: url } });
     const filesOf = (w: World) => {
       const cwd = join(w.home, "sessions");
-      const paths = [...new Bun.Glob("*/{session.jsonl,tool-results/*}").scanSync(cwd)].sort();
+      const paths = [...new Bun.Glob("**/*").scanSync(cwd)].sort();
       return paths.map((path) => [path, Bun.hash(readFileSync(join(cwd, path)))]);
     };
 
