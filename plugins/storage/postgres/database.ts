@@ -87,7 +87,8 @@ export class Connection {
       const { shown } = this.address;
       // The server ends a connection with FATAL, and what is not from the server is from the network.
       if ((cause as Bun.SQL.PostgresError).severity === "ERROR") {
-        throw new SkeinError("failed", `${shown} refused: ${sentence(cause)}`, { cause });
+        const text = `${shown} refused: ${sentence(cause)} ${advice(cause) ?? ""}`;
+        throw new SkeinError("failed", text.trim(), { cause });
       }
       void this.close();
       throw new SkeinError("failed", `The connection to ${shown} was lost: ${sentence(cause)}`, {
@@ -114,7 +115,8 @@ async function connect(address: Address): Promise<Connection> {
     if (version === MIGRATIONS.length) return new Connection(address, pool, reserved);
   } catch (cause) {
     await pool?.close({ timeout: 0 });
-    throw new SkeinError("failed", `Cannot use ${shown}: ${sentence(cause)} ${advice(cause)}`, {
+    const remedy = advice(cause) ?? "Check that the server is running, and the storage URL.";
+    throw new SkeinError("failed", `Cannot use ${shown}: ${sentence(cause)} ${remedy}`, {
       cause,
     });
   }
@@ -138,14 +140,15 @@ async function prepare(sql: Bun.ReservedSQL): Promise<number> {
 }
 
 /** By SQLSTATE. */
-function advice(error: unknown): string {
+function advice(error: unknown): string | undefined {
   const state = String((error as Bun.SQL.PostgresError).errno);
   if (state.startsWith("28")) return "Check the user and the password in the storage URL.";
   if (state === "3D000") return "Create the database, or correct the storage URL.";
   if (state === "42501") return 'The user must own the schema "skein", or be allowed to create it.';
   if (state === "42704")
     return "skein needs PostgreSQL 14 or later, and a URL with known parameters.";
-  return "Check that the server is running, and the storage URL.";
+  if (state === "42P05" || state === "26000") return "A pooler must be in session mode.";
+  return undefined;
 }
 
 function sentence(error: unknown): string {
