@@ -5,6 +5,8 @@ import { describeIssues, messageOf, SkeinError, type StandardSchema } from "../.
 import type { Config } from "../contracts/index.ts";
 import type { Profile } from "./profile.ts";
 
+const MAX_LINES_SEARCHED = 2_000;
+
 type Table = Record<string, unknown>;
 
 export interface SettingsFile {
@@ -15,14 +17,32 @@ export interface SettingsFile {
 }
 
 export function readSettings(file: string): SettingsFile {
+  let text = "";
   try {
-    const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : "";
+    if (existsSync(file)) text = new TextDecoder().decode(readFileSync(file));
     return { file, table: Bun.TOML.parse(text) as Table };
   } catch (cause) {
-    const line = (cause as { position?: { line?: number } }).position?.line;
+    const line = faultyLine(text, messageOf(cause));
     const where = line ? `${file}, line ${line}` : file;
     throw new SkeinError("usage", `Cannot read ${where}: ${messageOf(cause)}`, { cause });
   }
+}
+
+/** The parser names no place. The fault is on the line with which that failure sets in for good. */
+function faultyLine(text: string, message: string): number | undefined {
+  const lines = text.split("\n");
+  if (text === "" || lines.length > MAX_LINES_SEARCHED) return undefined;
+  const failsAlike = (length: number): boolean => {
+    try {
+      Bun.TOML.parse(`${lines.slice(0, length).join("\n")}\n`);
+      return false;
+    } catch (error) {
+      return messageOf(error) === message;
+    }
+  };
+  let line = lines.length;
+  while (line > 1 && failsAlike(line - 1)) line--;
+  return line;
 }
 
 /** Later files win, key by key. */
