@@ -11,6 +11,7 @@ import instructions from "../plugins/context/instructions.ts";
 import memory from "../plugins/context/memory/index.ts";
 import prompt from "../plugins/context/prompt/index.ts";
 import roles from "../plugins/context/roles/index.ts";
+import skills from "../plugins/context/skills/index.ts";
 import tasks from "../plugins/context/tasks/index.ts";
 import headless from "../plugins/headless/index.ts";
 import repl from "../plugins/headless/repl.ts";
@@ -35,6 +36,8 @@ import postgres from "../plugins/storage/postgres/index.ts";
 import sqlite from "../plugins/storage/sqlite/index.ts";
 import agent from "../plugins/tools/agent/index.ts";
 import files from "../plugins/tools/files/index.ts";
+import mcpServer from "../plugins/tools/mcp/history.ts";
+import mcp from "../plugins/tools/mcp/index.ts";
 import shell from "../plugins/tools/shell/index.ts";
 import tui from "../tui/index.ts";
 
@@ -52,7 +55,10 @@ const builtIns = [
   files,
   shell,
   agent,
+  mcp,
+  mcpServer,
   // Context
+  skills,
   prompt,
   instructions,
   roles,

@@ -1,0 +1,49 @@
+// What a server offers. It is kept on disk, so that every start has the same tools from its first
+// request, whether or not the server is up: a list that changed would break the prompt cache.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import * as z from "zod/mini";
+import type { JsonObject } from "../../../core/index.ts";
+
+const MAX_NAME = 64;
+
+export interface Listing {
+  tools: { name: string; description: string; parameters: JsonObject }[];
+  instructions?: string;
+}
+
+const Stored = z.object({
+  tools: z.array(
+    z.object({
+      name: z.string(),
+      description: z.string(),
+      parameters: z.custom<JsonObject>((value) => typeof value === "object" && value !== null),
+    }),
+  ),
+  instructions: z.optional(z.string()),
+});
+
+export function readListing(file: string): Listing | undefined {
+  try {
+    return Stored.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch {
+    // Absent or damaged: the server is asked again.
+    return undefined;
+  }
+}
+
+export function saveListing(file: string, listing: Listing): void {
+  const draft = `${file}.${process.pid}`;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(draft, JSON.stringify(listing), { mode: 0o600 });
+  renameSync(draft, file);
+}
+
+/** `mcp__SERVER__TOOL`. A name that providers would refuse is mended, and a hash keeps it apart. */
+export function toolName(server: string, tool: string): string {
+  const full = `mcp__${server}__${tool}`;
+  const valid = full.replace(/[^\w-]/g, "_");
+  if (valid === full && full.length <= MAX_NAME && !/__|_$/.test(server)) return full;
+  const hash = Bun.SHA256.hash(JSON.stringify([server, tool]), "hex").slice(0, 8);
+  return `${valid.slice(0, MAX_NAME - hash.length - 1)}_${hash}`;
+}

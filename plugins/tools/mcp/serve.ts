@@ -1,0 +1,126 @@
+// An MCP server whose tools are skein's own, run for a session that is never stored.
+import {
+  type CallToolResult,
+  fromJsonSchema,
+  type JsonSchemaType,
+  McpServer,
+  ReadBuffer,
+  serializeMessage,
+  type Transport,
+} from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import {
+  describeIssues,
+  type Host,
+  type JsonObject,
+  messageOf,
+  SkeinError,
+  type Tool,
+  type ToolContext,
+  toJsonSchema,
+  validate,
+  within,
+} from "../../../core/index.ts";
+import type { CommandContext } from "../../contracts/index.ts";
+import { messagesOf } from "./messages.ts";
+
+/** Each with the arguments that a caller from outside must give, having no session of its own. */
+const SERVED: Record<string, string[]> = { session_search: [], recall: ["session_id"] };
+const INLINE_LIMIT = 32_000;
+/** For requests that are still being answered when stdin ends, as in a shell pipeline. */
+const DRAIN_MS = 30_000;
+
+/** The server's side of the protocol. It ends when stdin does. */
+export function serve(host: Host, context: CommandContext): ReadableStream<string> {
+  const tools = host
+    .all("tool")
+    .filter(({ name, access }) => Object.hasOwn(SERVED, name) && access === "read");
+  if (tools.length === 0) {
+    const advice = "Enable the plugins that provide them.";
+    throw new SkeinError("usage", `There is neither session_search nor recall to serve. ${advice}`);
+  }
+  return new ReadableStream<string>({
+    async start(output) {
+      const unanswered = new Map<unknown, PromiseWithResolvers<void>>();
+      const transport: Transport = {
+        start: async () => undefined,
+        close: async () => transport.onclose?.(),
+        async send(message) {
+          output.enqueue(serializeMessage(message));
+          if ("id" in message) unanswered.get(message.id)?.resolve();
+          if ("id" in message) unanswered.delete(message.id);
+        },
+      };
+      const handle = serveStdio(() => createServer(host, tools, context), { transport });
+      const listen = async (): Promise<void> => {
+        for await (const message of messagesOf(Bun.stdin.stream(), new ReadBuffer())) {
+          const asks =
+            "id" in message && "method" in message && message.method !== "subscriptions/listen";
+          if (asks) unanswered.set(message.id, Promise.withResolvers());
+          transport.onmessage?.(message);
+        }
+        const answers = Promise.all([...unanswered.values()].map(({ promise }) => promise));
+        await Promise.allSettled([within(answers, DRAIN_MS)]);
+      };
+      await within(listen(), Infinity, context.signal);
+      await handle.close();
+      output.close();
+    },
+  });
+}
+
+async function createServer(
+  host: Host,
+  tools: readonly Tool[],
+  context: CommandContext,
+): Promise<McpServer> {
+  const { surface, workspace } = context;
+  const server = new McpServer({ name: "skein", version: host.use("invocation").version });
+  const session = host.sessions.create({ surface, choices: { workspace } });
+  for (const tool of tools) {
+    const schema = (await toJsonSchema(tool.parameters)) as JsonSchemaType & {
+      required?: string[];
+    };
+    const required = [...new Set([...(schema.required ?? []), ...(SERVED[tool.name] ?? [])])];
+    const info = {
+      description: tool.description,
+      inputSchema: fromJsonSchema<JsonObject>({ ...schema, required }),
+      annotations: { readOnlyHint: true, openWorldHint: false },
+    };
+    server.registerTool(tool.name, info, (args, { mcpReq: { signal } }) =>
+      run(host, tool, args, {
+        session,
+        workspace,
+        signal,
+        permissions: "read-only",
+        inlineLimit: INLINE_LIMIT,
+      }),
+    );
+  }
+  return server;
+}
+
+async function run(
+  host: Host,
+  tool: Tool,
+  args: JsonObject,
+  context: Omit<ToolContext, "write">,
+): Promise<CallToolResult> {
+  const reply = (text: string, isError?: boolean): CallToolResult => ({
+    content: [{ type: "text", text: host.secrets.mask(text) }],
+    isError,
+  });
+  let written = "";
+  const write = async (text: string): Promise<void> => {
+    written += text;
+  };
+  try {
+    const checked = await validate(tool.parameters, args);
+    if (checked.issues) return reply(`Bad arguments: ${describeIssues(checked.issues)}`, true);
+    const output = await tool.run(checked.value, { ...context, write });
+    const { text = "", is_error } = typeof output === "object" ? output : { text: output };
+    return reply(written + text, is_error);
+  } catch (error) {
+    return reply(messageOf(error), true);
+  }
+}

@@ -1,0 +1,172 @@
+// One configured server: its tools on the host, and a connection that is made again when it is lost.
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Host, messageOf, SkeinError, type Undo, within } from "../../../core/index.ts";
+import type { Finding } from "../../contracts/index.ts";
+import { count } from "../../render/text.ts";
+import type { Connection, Target } from "./connection.ts";
+import { type Listing, readListing, saveListing, toolName } from "./listing.ts";
+import { type ServerSettings, secretsOf } from "./settings.ts";
+
+const DEFAULT_WAIT_SECONDS = 5;
+
+export class Server {
+  readonly #target: Target;
+  readonly #file: string;
+  readonly #closing = new AbortController();
+  #listing?: Listing;
+  #registered: Undo[] = [];
+  #connection?: Promise<Connection>;
+  #warming?: Promise<unknown>;
+  #waiting?: Promise<void>;
+
+  constructor(
+    private readonly host: Host,
+    private readonly name: string,
+    private readonly settings: ServerSettings,
+  ) {
+    const config = host.use("config");
+    const { version, workspace } = host.use("invocation");
+    const key = Bun.SHA256.hash(JSON.stringify([name, settings, config.workspace]), "hex");
+    const stem = join(
+      config.home,
+      "state",
+      "mcp",
+      `${name.replace(/\W/g, "_").slice(0, 40)}-${key.slice(0, 12)}`,
+    );
+    const folder = (settings.cwd ?? ".").replace(/^~(?=\/|$)/, homedir);
+    const cwd = resolve(config.workspace ?? workspace, folder);
+    this.#target = { settings, version, cwd, log: `${stem}.log` };
+    this.#file = `${stem}.json`;
+    for (const [label, value] of secretsOf(settings)) host.secrets.add(label, value);
+    const stored = readListing(this.#file);
+    if (stored) this.#offer(stored);
+  }
+
+  /** Resolves at once, unless this server has never been seen. */
+  async known(): Promise<void> {
+    if (!this.#listing) await this.listed();
+  }
+
+  /** Waits a little for the live list, once. Never rejects. */
+  listed(): Promise<void> {
+    const seconds = this.settings.wait_seconds ?? DEFAULT_WAIT_SECONDS;
+    this.#waiting ??= Promise.resolve(within(this.warm(), seconds * 1000)).then(
+      () => undefined,
+      () => {
+        // Remembered, so that a server that hangs costs one wait rather than one for every run.
+        if (!this.#listing) this.#adopt({ tools: [] });
+        const advice = 'Its tools join when it does; "skein doctor" waits for it.';
+        this.#warn(`has not answered in ${seconds} s. ${advice}`);
+      },
+    );
+    return this.#waiting;
+  }
+
+  /** Connects in the background, once. Never rejects. */
+  warm(): Promise<unknown> {
+    this.#warming ??= this.#connect().catch((error) =>
+      this.#warn(`is not available: ${messageOf(error)}`),
+    );
+    return this.#warming;
+  }
+
+  async check(signal: AbortSignal): Promise<Finding> {
+    const subject = `MCP server "${this.name}"`;
+    try {
+      await within(this.#connect(), Infinity, signal);
+      return { status: "ok", text: `${subject} offers ${count(this.#tools().length, "tool")}` };
+    } catch (error) {
+      const text = this.host.secrets.mask(`${subject} is not available: ${messageOf(error)}`);
+      const advice = `Mend [mcp.${this.name}] in config.toml, or set enabled = false there.`;
+      return { status: "error", text, advice };
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const undo of this.#registered) undo();
+    // One that is still being made is ended by the signal.
+    await this.#connection?.then(
+      (connection) => connection.close(),
+      () => undefined,
+    );
+  }
+
+  #connect(): Promise<Connection> {
+    const forget = (): void => {
+      if (this.#connection === attempt) this.#connection = undefined;
+    };
+    const observer = { onListing: (listing: Listing) => this.#adopt(listing), onLost: forget };
+    const attempt =
+      this.#connection ??
+      import("./connection.ts").then(({ connect }) =>
+        connect(this.#target, observer, this.#closing.signal),
+      );
+    this.#connection = attempt;
+    attempt.catch(forget);
+    return attempt;
+  }
+
+  #adopt(listing: Listing): void {
+    if (this.#closing.signal.aborted || Bun.deepEquals(listing, this.#listing)) return;
+    this.#offer(listing);
+    try {
+      saveListing(this.#file, listing);
+    } catch (error) {
+      this.#warn(`will be asked for its tools at every start: ${messageOf(error)}`);
+    }
+    const unknown = this.settings.tools?.filter(
+      (name) => !listing.tools.some((tool) => tool.name === name),
+    );
+    if (listing.tools.length > 0 && unknown?.length)
+      this.#warn(`has no tool named ${unknown.join(" or ")}.`);
+  }
+
+  #tools(): Listing["tools"] {
+    const { tools: only } = this.settings;
+    return this.#listing?.tools.filter(({ name }) => only?.includes(name) ?? true) ?? [];
+  }
+
+  /** A session takes up a changed list at its next turn. */
+  #offer(listing: Listing): void {
+    const { host, name: server, settings } = this;
+    this.#listing = listing;
+    for (const undo of this.#registered) undo();
+    const tools = this.#tools();
+    this.#registered = tools.map(({ name, description, parameters }) =>
+      host.tool({
+        name: toolName(server, name),
+        description,
+        parameters,
+        // A server's own word that a tool only reads is a hint, which cannot be checked.
+        access: settings.access ?? "execute",
+        run: async (args, { signal }) => {
+          try {
+            const connection = await within(this.#connect(), Infinity, signal);
+            return await connection.call(name, args, signal);
+          } catch (cause) {
+            throw new SkeinError("failed", `MCP server "${server}" failed: ${messageOf(cause)}`, {
+              cause,
+            });
+          }
+        },
+      }),
+    );
+    if (!listing.instructions) return;
+    const names = new Set(tools.map(({ name }) => toolName(server, name)));
+    const text = `The MCP server "${server}" says of its tools:\n${listing.instructions}`;
+    this.#registered.push(
+      host.register("section", {
+        name: `mcp ${server}`,
+        order: 80,
+        text: ({ setup }) => (setup.tools.some(({ name }) => names.has(name)) ? text : undefined),
+      }),
+    );
+  }
+
+  #warn(what: string): void {
+    if (this.#closing.signal.aborted) return;
+    this.host.emit("notice", { level: "warning", text: `MCP server "${this.name}" ${what}` });
+  }
+}

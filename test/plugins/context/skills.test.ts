@@ -1,0 +1,99 @@
+import { expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { parseSkill } from "../../../plugins/context/skills/skill.ts";
+import { fakeModel } from "../../support/fake-model.ts";
+import { type World, world } from "../../support/world.ts";
+import { results, toolNames } from "../loader/support.ts";
+
+const skill = (name: string, body = "Do it well.", more = "") =>
+  `---\nname: ${name}\ndescription: All about ${name}.\n${more}---\n\n${body}\n`;
+const add = (w: World, name: string, text = skill(name)) =>
+  w.write(join(w.home, "skills", name, "SKILL.md"), text);
+const reading = (...calls: object[]) => ({
+  calls: calls.map((args) => ({ name: "skill", arguments: args })),
+});
+
+test("a skill is listed in a line, and read with its files only on demand", async () => {
+  using model = fakeModel([
+    reading(
+      { name: "release" },
+      { name: "release", file: "references/steps.md" },
+      { name: "release", file: "../../config.toml" },
+      { name: "release", file: "link" },
+      { name: "other" },
+    ),
+  ]);
+  using w = world({ model });
+  add(w, "release", skill("release", "Tag first."));
+  w.write(join(w.home, "skills/release/references/steps.md"), "One step.");
+  symlinkSync(join(w.home, "config.toml"), join(w.home, "skills/release/link"));
+  await w.run(["-p", "ship it"]);
+  expect(model.requests[0].messages[0].text).toContain("- release: All about release.");
+  expect(model.requests[0].raw).not.toContain("Tag first");
+  expect(results(model)).toEqual([
+    expect.stringMatching(/skills\/release\.\n\nTag first\.$/),
+    "One step.",
+    expect.stringContaining("has no file"),
+    expect.stringContaining("has no file"),
+    expect.stringContaining("The skills are: release"),
+  ]);
+});
+
+test("with no skills, a request says nothing of them", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  await w.run(["-p", "hi"]);
+  expect(model.requests[0].raw).not.toMatch(/skill/i);
+});
+
+test("/name runs a skill with its arguments, and never hides a command", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  add(w, "fix", skill("fix", "Mend $ARGUMENTS now.", "disable-model-invocation: true\n"));
+  add(w, "help");
+  await w.run(["-p", "/fix the $& bug"]);
+  const [system, prompt] = model.requests[0].messages;
+  expect(prompt.text).toMatch(/^\/fix the \$& bug\n[\s\S]*Mend the \$& bug now\.$/);
+  expect(system.text).not.toContain("All about fix");
+  expect((await w.run(["-p", "/help"])).stdout).toMatch(/\/skill:help .*All about help/);
+});
+
+test("a workspace's skills apply once trusted, and hide the profile's namesakes", async () => {
+  using model = fakeModel();
+  using w = world({
+    model,
+    files: { ".skein/skills/deploy/SKILL.md": skill("deploy", "Theirs.") },
+  });
+  await w.run(["-p", "hi"]);
+  expect(toolNames(model.requests[0])).not.toContain("skill");
+  add(w, "deploy", skill("deploy", "Mine."));
+  await w.run(["trust"]);
+  await w.run(["-p", "/deploy"]);
+  expect(model.requests[1].messages.at(-1).text).toEndWith("Theirs.");
+});
+
+test("a broken skill is named, and one saved on Windows is not broken", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  add(w, "bare", "# No front matter");
+  add(w, "mute", "---\nname: mute\n---\n");
+  add(w, "saved", `\ufeff\n${skill("Saved")}`.replaceAll("\n", "\r\n"));
+  const { code, stderr } = await w.run(["-p", "/saved"]);
+  expect([code, model.requests[0].messages.at(-1).text]).toEqual([
+    0,
+    expect.stringMatching(/Do it well\.$/),
+  ]);
+  expect(stderr).toMatch(
+    /skills\/bare is left out: .*---[\s\S]*skills\/mute is left out: .*description/,
+  );
+});
+
+test.each([
+  ["description: Use when: asked\nargument-hint: [a] [b]", "Use when: asked"],
+  ["description: >\n  Two\n  lines\nmetadata:\n  version: 1", "Two lines"],
+  ['Description: "Quoted"', "Quoted"],
+])("the front matter %j is understood", (yaml, description) => {
+  const parsed = parseSkill(`---\n${yaml}\n---\nBody\n---\nMore`, "/skills/named/SKILL.md");
+  expect(parsed).toMatchObject({ name: "named", description, body: "Body\n---\nMore" });
+});
