@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 const ENTRY = "plugins/loader/api.ts";
+/** Plugins add to its interfaces. TypeScript merges those only in the module that declares them. */
+const OPEN = "core/host/events.ts";
 const OUTPUT = "plugins/loader/scaffold/skein.d.ts.txt";
 const SOURCES = `{core/**/*.ts,plugins/contracts/*.ts,plugins/render/text.ts,${ENTRY},build/plugin-types.ts}`;
 const RELATIVE = /"(\.\.?\/[^"]+\.ts)"/g;
@@ -41,12 +43,22 @@ function emitDeclarations(root: string, outDir: string): void {
 
 /** Each file that the entry reaches becomes an ambient module, so nothing needs resolving. */
 function bundle(folder: string): string {
+  const read = (file: string): string =>
+    readFileSync(join(folder, file.replace(/\.ts$/, ".d.ts")), "utf8");
   const nameOf = (file: string): string =>
-    file === ENTRY ? "skein/plugin" : `skein/internal/${file.replace(/\.ts$/, "")}`;
+    file === ENTRY || file === OPEN
+      ? "skein/plugin"
+      : `skein/internal/${file.replace(/\.ts$/, "")}`;
+  const open: string[] = read(OPEN).match(/(?<=^export (?:interface|type) )\w+/gm) ?? [];
   const reached = new Set([ENTRY]);
   const modules: string[] = [];
   for (const file of reached) {
-    const body = readFileSync(join(folder, file.replace(/\.ts$/, ".d.ts")), "utf8")
+    const body = read(file)
+      // The entry declares these itself now, and core's index takes only these from it.
+      .replace(/\b(\w+), /g, (listed, name) =>
+        file === ENTRY && open.includes(name) ? "" : listed,
+      )
+      .replace(/\*(?= from "\.\/host\/events\.ts")/, `{ ${open.join(", ")} }`)
       .replace(/^(export )?declare /gm, "$1")
       .replace(RELATIVE, (_, specifier: string) => {
         const target = join(dirname(file), specifier);

@@ -1,5 +1,5 @@
 // `skein/plugin`: all that a third-party plugin can import from skein. Every name here is a
-// lasting promise, so each is listed by hand and pinned by a test.
+// lasting promise, so core's are chosen one by one, and a test pins them.
 export type {
   Access,
   Adapter,
@@ -78,6 +78,7 @@ export {
   BusyError,
   callsOf,
   definePlugin,
+  modelName,
   ProviderError,
   replay,
   SkeinError,

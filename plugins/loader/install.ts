@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
-import { isSafeName, messageOf, SkeinError } from "../../core/index.ts";
+import { checkName, messageOf, SkeinError } from "../../core/index.ts";
 import type { CommandCall, Outcome } from "../contracts/index.ts";
 import { soleArgument } from "./argument.ts";
 import { entryOf } from "./importer.ts";
@@ -93,7 +93,7 @@ async function install(source: string, staged: string, call: CommandCall): Promi
 
 /** Only an earlier `add` gives way. Says whether there was one. */
 function makeRoom(plugins: string, name: string, scratch: string): boolean {
-  if (!isSafeName(name)) throw new Error(`${JSON.stringify(name)} cannot name a plugin.`);
+  checkName("a name for a plugin", name);
   const old = inFolder(plugins, "profile").find((each) => each.name === name);
   if (!old) return false;
   if (!existsSync(join(old.path, ADDED_MARK))) {

@@ -1,7 +1,7 @@
 // `skein plugin new`.
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { isSafeName, SkeinError } from "../../core/index.ts";
+import { checkName, SkeinError } from "../../core/index.ts";
 import type { CommandCall, Outcome } from "../contracts/index.ts";
 import { soleArgument } from "./argument.ts";
 import type { Candidate } from "./plan.ts";
@@ -20,18 +20,14 @@ export function scaffold(home: string, known: readonly Candidate[], call: Comman
   const given = soleArgument("new", "a name, or a path for the folder", call);
   const plugins = join(home, "plugins");
   const path = given.includes("/") ? resolve(call.workspace, given) : join(plugins, given);
-  const name = given.includes("/") ? basename(path) : given;
-  if (!isSafeName(name)) {
-    const rule = 'Use letters, digits, ".", "_" and "-", starting with a letter or digit.';
-    throw new SkeinError("usage", `${JSON.stringify(name)} cannot name a plugin. ${rule}`);
-  }
+  const name = checkName("a name for a plugin", given.includes("/") ? basename(path) : given);
   const data = { name, path };
   if (existsSync(join(path, "skein.d.ts"))) {
     write(path, SUPPLIED);
     return { text: `${path} exists. Only its skein.d.ts and test-kit.ts were renewed.`, data };
   }
-  if (existsSync(path) && readdirSync(path).length > 0) {
-    throw new SkeinError("usage", `${path} is not empty. Choose another name.`);
+  if (existsSync(path) && (!statSync(path).isDirectory() || readdirSync(path).length > 0)) {
+    throw new SkeinError("usage", `${path} exists already. Choose another name.`);
   }
   if (known.some((other) => other.name === name)) {
     const what = `There is a plugin named "${name}" already, which this one would replace.`;

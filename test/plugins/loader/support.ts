@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ROOT } from "../../../build/compile.ts";
 import type { World } from "../../support/world.ts";
 
 /** The text of a plugin whose `setup(host, settings)` has this body. */
@@ -34,3 +35,10 @@ export const results = (model) =>
     .map(({ content }) => content);
 
 export const toolNames = (request) => (request.body.tools ?? []).map((each) => each.function.name);
+
+/** What an editor would underline in a folder that has a tsconfig.json. */
+export function typeErrors(folder: string) {
+  const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
+  const { stdout, stderr } = Bun.spawnSync([process.execPath, tsc], { cwd: folder });
+  return `${stdout}${stderr}`;
+}

@@ -1,0 +1,87 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { ROOT } from "../../../build/compile.ts";
+import { fakeModel } from "../../support/fake-model.ts";
+import { terminal } from "../../support/terminal.ts";
+import { world } from "../../support/world.ts";
+import { results, typeErrors } from "./support.ts";
+
+const EXAMPLES = join(ROOT, "docs/examples/plugins");
+const example = (name: string) => ["--plugin", join(EXAMPLES, name)];
+const calling = (name: string, ...list: object[]) => ({
+  calls: list.map((args) => ({ name, arguments: args })),
+});
+
+test("the examples are well typed against what the scaffold hands out", async () => {
+  using w = world();
+  const { path } = await w.json(["plugin", "new", "./typed"]);
+  const { compilerOptions } = JSON.parse(w.read(join(path, "tsconfig.json")));
+  const project = {
+    compilerOptions: { ...compilerOptions, skipLibCheck: true },
+    include: [".", EXAMPLES],
+  };
+  w.write(join(path, "tsconfig.json"), JSON.stringify(project));
+  expect(typeErrors(path)).toBe("");
+});
+
+test("the example tool uses its dependency", async () => {
+  using model = fakeModel([
+    calling("parse_date", { phrase: "2 weeks after 1 March 2030" }, { phrase: "soon" }),
+  ]);
+  using w = world({ model });
+  await w.run(["-p", "when?", ...example("dates")]);
+  expect(results(model)).toEqual(["Fri Mar 15 2030", '"soon" names no date.']);
+});
+
+test("the example guard asks about the configured commands, even in full mode", async () => {
+  using model = fakeModel([calling("bash", { command: "echo ship it" }, { command: "echo safe" })]);
+  using w = world({ model, config: '[plugins.ask-first]\ncommands = ["ship it"]' });
+  await w.run(["-p", "go", "--permissions", "full", ...example("ask-first.ts")]);
+  expect(results(model)).toEqual([expect.stringMatching(/^Denied.*runs "ship it"/), "safe\n"]);
+});
+
+test("the example command makes a recorded model call, and asks when someone is there", async () => {
+  using model = fakeModel(["hello", "A greeting", "Another name"]);
+  using w = world({ model });
+  const { session_id: id } = await w.json(["-p", "hi"]);
+  expect((await w.json(["-r", id, "-p", "/retitle", ...example("retitle.ts")])).data).toEqual({
+    title: "A greeting",
+  });
+  expect(model.requests[1].purpose).toBe("title");
+
+  using t = terminal(w, ["retitle", id, ...example("retitle.ts")]);
+  await t.sees('Call it "Another name"?');
+  t.type("n");
+  await t.sees("The title stays.");
+  expect((await w.json(["session", "list"])).sessions[0].title).toBe("A greeting");
+  expect((await w.run(["session", "verify", id])).code).toBe(0);
+});
+
+test("the example tier keeps a long session in its window, with no summary from a model", async () => {
+  using model = fakeModel(() => "word ".repeat(1500), { window: 16_000 });
+  const config = '[plugins]\ndisable = ["notes", "checkpoint"]';
+  using w = world({ model, config, provider: "context_window = 16000" });
+  const stdin = Array.from({ length: 20 }, (_, n) => `question ${n}\n`).join("");
+  await w.run(["--headless", "--session-id", "long", ...example("outline.ts")], { stdin });
+  expect(model.requests.map(({ purpose, refused }) => refused ?? purpose)).toEqual(
+    Array(20).fill("turn"),
+  );
+  expect(model.requests.at(-1).raw).toMatch(/out of view.*- entry \d+: question 0\\n/);
+  expect((await w.run(["session", "verify", "long"])).code).toBe(0);
+});
+
+test("the example provider carries a turn with tools, a retry and usage through the AI SDK", async () => {
+  using model = fakeModel([
+    { error: { status: 503 } },
+    { text: "Looking.", ...calling("read", { path: "a.txt" }) },
+    { text: "It says hello.", usage: { input: 900, output: 7 } },
+  ]);
+  using w = world({ model, api: "ai-sdk", files: { "a.txt": "hello" } });
+  const result = await w.json(["-p", "read it", ...example("ai-sdk")]);
+  expect(result).toMatchObject({ status: "ok", text: "It says hello." });
+  expect(results(model)).toEqual([expect.stringContaining("hello")]);
+  expect(model.requests[2].headers["user-agent"]).toContain("ai-sdk");
+  const last = w.entries(result.session_id).findLast(({ type }) => type === "message");
+  expect(last.message.usage).toEqual({ input_tokens: 900, output_tokens: 7 });
+  expect((await w.run(["session", "verify", result.session_id])).code).toBe(0);
+});
