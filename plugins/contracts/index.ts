@@ -5,6 +5,7 @@ export type * from "./compaction.ts";
 export type * from "./config.ts";
 export type * from "./context.ts";
 export type * from "./export.ts";
+export type * from "./files.ts";
 export type * from "./import.ts";
 export type * from "./models.ts";
 export type * from "./permissions.ts";

@@ -12,6 +12,14 @@ const readTargets = (path = "."): string[] => (blobName(path) === undefined ? [p
 export default definePlugin({
   name: "files",
   setup(host) {
+    host.provide("files", {
+      async *list(workspace, signal) {
+        const { walk } = await import("./walk.ts");
+        for await (const files of walk({ root: workspace, workspace, signal })) {
+          yield files.map(({ relative }) => relative);
+        }
+      },
+    });
     host.tool({
       name: "read",
       description:

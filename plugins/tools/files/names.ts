@@ -1,5 +1,8 @@
 // How the model's paths and patterns are read, and how paths are shown to it.
 
+/** A folder such as `[id]` or `[...slug]` is a web framework's route, not a set of characters. */
+const PLAIN_FOLDERS = /^(?:(?:[^*?[{\\/]*|\[+\.*\w{2,}\]+)\/)+/;
+
 /** The NAME of `blob:NAME`. */
 export function blobName(path: string): string | undefined {
   return path.startsWith("blob:") ? path.slice("blob:".length) : undefined;
@@ -21,7 +24,7 @@ export function atAnyDepth(pattern: string): string {
  * that folder, so it is all that permissions need to judge.
  */
 export function splitGlob(pattern: string, path = ""): { folder: string; rest: string } {
-  const [start = ""] = /^[^*?[{\\]*\//.exec(pattern) ?? [];
+  const [start = ""] = PLAIN_FOLDERS.exec(pattern) ?? [];
   const rest = start ? pattern.slice(start.length) || "**" : atAnyDepth(pattern);
   const absolute = /^~?\//.test(start);
   return { folder: absolute ? start : `${path || "."}/${start}`, rest };

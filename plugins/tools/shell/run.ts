@@ -27,7 +27,7 @@ const UNATTENDED = {
  * pipe, without which `>/dev/stderr` fails. The status follows the output down that pipe, so its
  * arrival shows that nothing is missing, even while a background job keeps the pipe open.
  */
-const WRAPPER = `read -r mark && { "$0" -c "$1" </dev/null; printf '%s%03d' "$mark" $?; } 2>&1 | cat`;
+const WRAPPER = `read -r mark && { "$0" -c -- "$1" </dev/null; printf '%s%03d' "$mark" $?; } 2>&1 | cat`;
 
 export interface Job {
   command: string;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createHost } from "../../../core/index.ts";
 import paths from "../../../plugins/permissions/paths.ts";
 import { grep } from "../../../plugins/tools/files/grep.ts";
+import files from "../../../plugins/tools/files/index.ts";
 import { toolWorld } from "../../support/calls.ts";
 import { scratchFolder } from "../../support/host.ts";
 
@@ -68,6 +69,23 @@ test("grep shows context, filters, and points into a long line", async () => {
   expect(many.blob).toBeUndefined();
   expect(none.text).toBe("No matches.");
   expect(bad.text).toContain("put a backslash before it");
+});
+
+test("a route folder in brackets is found by its name", async () => {
+  using w = toolWorld({ files: { "app/[id]/page.ts": "", "app/i/page.ts": "" } });
+  const [route, set] = await w.call([
+    ["glob", { pattern: "app/[id]/*.ts" }],
+    ["glob", { pattern: "app/[a-z]/*.ts" }],
+  ]);
+  expect([route.text, set.text]).toEqual(["app/[id]/page.ts", "app/i/page.ts"]);
+});
+
+test("other plugins can list the files that searches see", async () => {
+  using w = toolWorld({ files: { ".gitignore": "*.log", "a.log": "", "src/a.ts": "" } });
+  const host = createHost();
+  await host.plugins.load(files);
+  const batches = host.use("files").list(w.workspace, new AbortController().signal);
+  expect(await Array.fromAsync(batches)).toEqual([[".gitignore"], ["src/a.ts"]]);
 });
 
 test("a search neither follows links out of its folder nor waits on a pipe", async () => {
