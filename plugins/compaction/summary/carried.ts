@@ -11,6 +11,9 @@ const KEEP = { changed: 2_000, read: 200, failed: 12, identifiers: 300, wordByte
 /** A listing holds hundreds of identifiers, and none of them matters. */
 const IDENTIFIERS_PER_RESULT = 6;
 
+/** These exit with 1 when nothing matches, and would crowd out the real failures. */
+const SEARCH = /^(grep|rg) /;
+
 const schema = z.object({
   said: z.array(z.object({ seq: z.number(), text: z.string() })),
   /** How many of the user's messages are no longer in `said`. */
@@ -106,7 +109,7 @@ function stillFailing(
     if (typed === undefined) continue;
     const command = oneLine([typed].flat().join(" "), 200);
     failures.delete(command);
-    if (!failed(result)) continue;
+    if (!failed(result) || SEARCH.test(command)) continue;
     const error = oneLine(textOf(result).trimEnd().split("\n").slice(-3).join(" "), 200);
     failures.set(command, { seq: seqOf(caller), command, error });
   }

@@ -26,7 +26,8 @@ export function identifiersIn(text: string): string[] {
     .filter((word) => SHAPES.some((shape) => shape.test(word)));
 }
 
-/** What prose sets in backticks: the writer's own mark of an exact name. */
+/** What prose sets in backticks: the writer's own mark of an exact name. Plain words are left. */
 export function codeSpansIn(text: string): string[] {
-  return text.match(/(?<=`)[^`\s]{4,80}(?=`)/g) ?? [];
+  const spans = text.match(/(?<=`)[^`\s]{4,80}(?=`)/g) ?? [];
+  return spans.filter((span) => !/^"?[A-Z]?[a-z]+"?$/.test(span));
 }

@@ -8,6 +8,9 @@ import type { Carried } from "./carried.ts";
 import opening from "./opening.md" with { type: "text" };
 import { chooseWords, quote } from "./words.ts";
 
+/** Adapters join neighbouring user messages, so the live request needs a mark before it. */
+const CLOSING = "\n\n[End of the compacted history.]";
+
 export interface Contents {
   carried: Carried;
   notes: readonly string[];
@@ -31,13 +34,13 @@ export function replacement(contents: Contents, limit: number): string {
     .map((part) => ({ ...part, wants: textBytes(part.within(limit * (part.cap ?? Infinity))) }))
     .filter(({ wants }) => wants > 0);
   const heading = ({ title }: Part): string => `\n\n# ${title}\n`;
-  const frame = textBytes(opening.trim()) + sum(parts.map((part) => textBytes(heading(part))));
+  const frame = textBytes(opening.trim() + CLOSING) + sum(parts.map((part) => textBytes(heading(part))));
   const sizes = share(limit - frame, parts);
   const texts = parts.map((part, at) => {
     const text = part.within(sizes[at] ?? 0);
     return text === "" ? "" : heading(part) + text;
   });
-  return opening.trim() + texts.join("");
+  return opening.trim() + texts.join("") + CLOSING;
 }
 
 function partsOf({ carried, notes, tasks, checkpoint = "", summary }: Contents): Part[] {
