@@ -4,6 +4,7 @@ import {
   type ContextItem,
   callsOf,
   type Host,
+  type Limits,
   ProviderError,
   SkeinError,
   textOf,
@@ -40,7 +41,10 @@ export interface Question {
 /** A whole, non-empty answer. Throws when the model gives anything else. */
 export async function ask(host: Host, pass: Pass, given: Question): Promise<string> {
   const { session, focus } = pass;
-  const words = Math.max(40, Math.round(given.bytes / BYTES_PER_WORD / 10) * 10);
+  const { window, input } = limitsOf(host, pass);
+  // An answer that runs into the limit on replies is worth nothing, so half of that is asked for.
+  const bytes = Math.min(given.bytes, ((window - input) * pass.bytesPerToken) / 2);
+  const words = Math.max(20, Math.round(bytes / BYTES_PER_WORD / 10) * 10);
   const instructions = [
     given.instructions.trim(),
     ...(focus ? [`The user asks you to attend above all to this: ${focus}`] : []),
@@ -110,10 +114,13 @@ async function askInPieces(host: Host, pass: Pass, question: Question): Promise<
 }
 
 /** Asked each time, since an overflow may have taught a smaller window. */
-function inputBytes(host: Host, pass: Pass): number {
+function limitsOf(host: Host, { model, session }: Pass): Limits {
   const models = host.use("models");
-  const model = pass.model ?? pass.session.state.setup?.model ?? models.resolve();
-  return models.limits(model).input * pass.bytesPerToken;
+  return models.limits(model ?? session.state.setup?.model ?? models.resolve());
+}
+
+function inputBytes(host: Host, pass: Pass): number {
+  return limitsOf(host, pass).input * pass.bytesPerToken;
 }
 
 function paragraphs(...texts: string[]): UserMessage {

@@ -34,7 +34,8 @@ export function replacement(contents: Contents, limit: number): string {
     .map((part) => ({ ...part, wants: textBytes(part.within(limit * (part.cap ?? Infinity))) }))
     .filter(({ wants }) => wants > 0);
   const heading = ({ title }: Part): string => `\n\n# ${title}\n`;
-  const frame = textBytes(opening.trim() + CLOSING) + sum(parts.map((part) => textBytes(heading(part))));
+  const frame =
+    textBytes(opening.trim() + CLOSING) + sum(parts.map((part) => textBytes(heading(part))));
   const sizes = share(limit - frame, parts);
   const texts = parts.map((part, at) => {
     const text = part.within(sizes[at] ?? 0);

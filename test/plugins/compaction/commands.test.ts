@@ -45,6 +45,13 @@ test("/compact reports both sizes, a resume replays the compacted shape, and all
   expect(rebuilt.stdout).toBe(model.requests.map(({ raw }) => `${raw}\n`).join(""));
 });
 
+test("a summary is asked to be well within the model's limit on replies", async () => {
+  using model = fakeModel(talker);
+  using w = world({ model, provider: "max_output_tokens = 100" });
+  await converse(w, "one", "two", "three", "four", "five", "/compact");
+  expect(model.requests.at(-1)?.raw).toContain("Use at most 20 words.");
+});
+
 test("/compact in a new session asks no model and leaves nothing behind", async () => {
   using model = fakeModel();
   using w = world({ model });
