@@ -22,7 +22,6 @@ export async function fork(host: Host, call: CommandCall & { session: Session })
   const store = host.use("store");
   await session.refresh();
   const { state: now, seq: end, header } = session;
-  if (call.args.length > 0) throw new SkeinError("usage", "/fork takes only --at SEQ.");
   if (!session.saved) throw new SkeinError("usage", "There is nothing to fork yet.");
   const seq = forkPoint(session, call.options.at);
   const { context, values } = seq === end ? now : await stateAt(store, session.id, seq);

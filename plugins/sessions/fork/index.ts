@@ -1,16 +1,27 @@
 import { definePlugin } from "../../../core/index.ts";
 
+const shared = {
+  summary: "Branch off a new session, and leave this one as it is",
+  options: { at: { value: "SEQ", help: "Branch just after this entry, not at the end" } },
+} as const;
+
 export default definePlugin({
   name: "fork",
   setup(host) {
     host.register("command", {
-      name: "session fork",
-      slash: "fork",
-      summary: "Branch off a new session, and leave this one as it is",
+      ...shared,
       needsSession: true,
-      options: { at: { value: "SEQ", help: "Branch just after this entry, not at the end" } },
+      name: "session fork",
       examples: ["skein session fork 3f2a", "skein session fork 3f2a --at 41 --json"],
       run: async (call) => (await import("./fork.ts")).fork(host, call),
+    });
+    // In a conversation it asks where from. In the shell, where scripts run it, it never does.
+    host.register("command", {
+      ...shared,
+      needsSession: true,
+      name: "fork",
+      shell: false,
+      run: async (call) => (await import("./ask.ts")).askAndFork(host, call),
     });
   },
 });

@@ -71,6 +71,7 @@ async function* placesFor(
 
 async function contents({ source, remarks }: Job): Promise<Packed[]> {
   const sessions: Packed[] = [];
+  const named: Set<string>[] = [];
   for await (const { number, start, text = "" } of source.lines()) {
     const last = sessions.at(-1);
     const entry = text.startsWith(BLOB_LINE) ? undefined : parseEntry(text);
@@ -80,12 +81,19 @@ async function contents({ source, remarks }: Job): Promise<Packed[]> {
     if (entry?.type === "header") {
       if (last) last.end = start;
       sessions.push({ header: entry, start, end: source.size, blobs: new Map() });
+      named.push(new Set());
     } else if (!last) {
       throw new SkeinError("failed", `line ${number}, the session's header, is damaged or missing`);
     } else if (!entry && !addPiece(last, text, start)) {
       remarks.add("damaged, and skipped", number);
+    } else if (entry?.type === "message" && entry.message.role === "tool_result") {
+      if (entry.message.blob) named.at(-1)?.add(entry.message.blob);
     }
   }
+  const bare = sessions.some(({ blobs }, at) =>
+    [...(named[at] ?? [])].some((name) => !blobs.has(name)),
+  );
+  if (bare) remarks.add('some spill files are not in it. "skein session export" includes them');
   return sessions;
 }
 

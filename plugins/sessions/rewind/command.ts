@@ -14,7 +14,7 @@ import { carryOut, type FilePlan, keep, planFiles, saveCurrent } from "./files.t
 import filesKept from "./files-kept.md" with { type: "text" };
 import filesRestored from "./files-restored.md" with { type: "text" };
 import { type Point, readPast } from "./points.ts";
-import { describe, document, type Plan, pointsTable } from "./report.ts";
+import { describe, diffs, document, type Plan, pointsTable } from "./report.ts";
 
 const SCOPES = ["both", "conversation", "files"] as const;
 type Scope = (typeof SCOPES)[number];
@@ -45,7 +45,10 @@ export async function rewind(host: Host, call: Call): Promise<Outcome> {
   if (options.preview || user) {
     const whole = await plan(host, call, point);
     const preview = within(whole, scope);
-    if (options.preview) return { text: describe(preview, false), data: document(preview, false) };
+    if (options.preview) {
+      const text = host.secrets.mask([describe(preview, false), ...diffs(preview)].join("\n\n"));
+      return { text, data: document(preview, false) };
+    }
     const offered = given ? [given] : whole.files.length > 0 ? SCOPES : (["conversation"] as const);
     const choices = offered.map((value) => ({ value, label: SCOPE_LABELS[value] }));
     const cancel = { value: "cancel", label: "Cancel" };

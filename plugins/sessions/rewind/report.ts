@@ -6,8 +6,12 @@ import { count } from "../../render/text.ts";
 import { ago } from "../../render/time.ts";
 import { isInside } from "../places.ts";
 import type { ConversationPlan } from "./conversation.ts";
-import type { FilePlan } from "./files.ts";
+import type { FilePlan, Restore } from "./files.ts";
 import type { Point } from "./points.ts";
+
+const DIFF_LINES_SHOWN = 40;
+/** Finding the shortest diff costs the square of this. */
+const MAX_DIFF_EDITS = 4_000;
 
 export interface Plan {
   point: Point;
@@ -38,20 +42,30 @@ export function describe({ point, workspace, conversation, files }: Plan, done: 
 
 function fileLine(file: FilePlan, path: string, done: boolean): string {
   if (file.action === "keep") return `${done ? "kept" : "keep"} ${path} (conflict: ${file.reason})`;
-  const verb = done ? `${file.action}d` : file.action;
-  const [now, then] = [file.current, file.earlier].map(linesOf);
-  const change = `+${surplus(then ?? [], now ?? [])} -${surplus(now ?? [], then ?? [])}`;
-  return `${verb} ${path} (${change})`;
+  const lines = diffLines(file);
+  const total = (sign: string): string => sign + lines.filter((line) => line[0] === sign).length;
+  const size = lines.length > 0 ? ` (${total("+")} ${total("-")})` : "";
+  return `${done ? `${file.action}d` : file.action} ${path}${size}`;
 }
 
-function linesOf(bytes: Buffer | undefined): string[] {
-  return bytes?.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? [];
+/** The start of what each restore would change. */
+export function diffs({ files = [] }: Plan): string[] {
+  return files.flatMap((file) => {
+    const lines = file.action === "keep" ? [] : diffLines(file);
+    const rest = lines.length - DIFF_LINES_SHOWN;
+    const more = rest > 0 ? [`… and ${count(rest, "more line")}`] : [];
+    return lines.length > 0
+      ? [[file.path, ...lines.slice(0, DIFF_LINES_SHOWN), ...more].join("\n")]
+      : [];
+  });
 }
 
-/** How many of these lines the others lack. */
-function surplus(lines: readonly string[], others: readonly string[]): number {
-  const known = Map.groupBy(others, (line) => line);
-  return lines.filter((line) => known.get(line)?.pop() === undefined).length;
+/** None for a binary file, or a change too large to compare. */
+function diffLines({ current, earlier }: Restore): string[] {
+  if (current?.includes(0) || earlier?.includes(0)) return [];
+  const options = { context: 1, maxEditLength: MAX_DIFF_EDITS };
+  const patch = Bun.diff.createPatch(String(current ?? ""), String(earlier ?? ""), options) ?? "";
+  return patch.match(/^[@+ -].*/gm) ?? [];
 }
 
 export function document({ point, conversation, files }: Plan, done: boolean): object {
