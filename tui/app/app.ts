@@ -19,6 +19,13 @@ const FRAME_MS = 25;
 const FIRST_FRAME_MS = 150;
 const FLASH_MS = 2_000;
 
+export interface AppOptions {
+  mouse: boolean;
+  quit(status: number): void;
+  /** The TUI itself has failed, and cannot go on. */
+  crash(error: unknown): void;
+}
+
 export class App {
   readonly tty: Tty;
   readonly composer: Composer;
@@ -41,7 +48,7 @@ export class App {
 
   constructor(
     readonly host: Host,
-    options: { mouse: boolean; quit(status: number): void },
+    private readonly options: AppOptions,
   ) {
     const changed = (): void => this.drawSoon();
     this.quit = options.quit;
@@ -123,34 +130,42 @@ export class App {
     if (!session) return this.#notices.map(({ text }) => text);
     const { profile } = this.host.use("config");
     const flag = profile === "default" ? "" : ` --profile ${profile}`;
-    return session.saved ? [`To go on: skein${flag} --resume ${session.id}`] : [];
+    const unsent = this.composer.editor.text.trim();
+    return [
+      ...(unsent ? [`Not sent: ${unsent}`] : []),
+      ...(session.saved ? [`To go on: skein${flag} --resume ${session.id}`] : []),
+    ];
   }
 
   /** In order, even when one of them has to wait for something. */
   #take(keys: readonly Key[]): void {
-    this.#keys = this.#keys.then(async () => {
-      for (const key of keys) {
-        const waiting = this.#closed ? undefined : press(this, key);
-        await waiting?.catch((error) => this.current?.conversation.note("error", messageOf(error)));
-      }
-      this.#draw();
-    });
+    this.#keys = this.#keys
+      .then(async () => {
+        for (const key of keys) {
+          const waiting = this.#closed ? undefined : press(this, key);
+          await waiting?.catch((error) =>
+            this.current?.conversation.note("error", messageOf(error)),
+          );
+        }
+        this.#draw();
+      })
+      .catch(this.options.crash);
   }
 
   #draw(): void {
     clearTimeout(this.#next?.timer);
     this.#next = undefined;
-    if (
-      this.#closed ||
-      this.tty.lent ||
-      !(this.current || this.questions.pending || this.screen[0] !== undefined)
-    )
-      return;
+    const nothingYet = !this.current && !this.questions.pending && this.screen.length === 0;
+    if (this.#closed || this.tty.lent || nothingYet) return;
     const started = performance.now();
     if (this.flash && this.flash.until <= started) this.flash = undefined;
-    const frame = frameOf(sceneOf(this), this.tty.size);
-    this.screen = rowsOf(frame);
-    this.tty.draw(frame, windowTitle(this));
+    try {
+      const frame = frameOf(sceneOf(this), this.tty.size);
+      this.screen = rowsOf(frame);
+      this.tty.draw(frame, windowTitle(this));
+    } catch (error) {
+      this.options.crash(error);
+    }
     // A costly frame is followed by a longer rest, so that drawing never starves the keyboard.
     const now = performance.now();
     this.#notBefore = now + Math.min(250, Math.max(FRAME_MS, (now - started) * 3));
@@ -181,7 +196,7 @@ export class App {
       color: this.color,
       changed: () => this.drawSoon(),
     });
-    return this.questions.ask(picker, signal).finally(() => picker.close());
+    return picker.ask(this.questions, signal);
   }
 
   #conversation(): Conversation {

@@ -6,6 +6,7 @@ import { moveRow } from "../model/editor-rows.ts";
 import { chordOf, type Key } from "../model/keys.ts";
 import { movedChoice } from "../view/menu.ts";
 import { History } from "./history.ts";
+import { listPaths } from "./paths.ts";
 
 export interface Menu {
   choices: readonly Suggestion[];
@@ -116,13 +117,15 @@ export class Composer {
   #list(): readonly string[] {
     const none: string[] = [];
     this.#paths = none;
-    void import("./files.ts").then(async ({ listPaths }) => {
-      const paths = await listPaths(this.options.workspace());
-      if (this.#paths !== none) return;
-      this.#paths = paths;
-      this.#suggest();
-      this.options.changed();
-    });
+    // A folder that cannot be read has nothing to offer.
+    void listPaths(this.host, this.options.workspace())
+      .catch(() => none)
+      .then((paths) => {
+        if (this.#paths !== none) return;
+        this.#paths = paths;
+        this.#suggest();
+        this.options.changed();
+      });
     return none;
   }
 }

@@ -5,8 +5,10 @@ import {
   messageOf,
   type Session,
   type Setup,
+  type State,
   type ToolCall,
 } from "../../core/index.ts";
+import type { Gauge } from "../../plugins/contracts/index.ts";
 import { subjectOf } from "../../plugins/render/calls.ts";
 import { oneLine } from "../../plugins/render/text.ts";
 import type { Tone } from "../model/items.ts";
@@ -21,6 +23,7 @@ export class Conversation {
   /** Another window has begun a turn, and not ended it. */
   elsewhere = false;
   #planned: Setup | undefined;
+  #measured: { state: State; gauge: Gauge | undefined } | undefined;
   /** Entries up to this one are read from the record. Later ones come over the bus. */
   #openedAt: number;
   #older: { before?: number; reading?: boolean } | undefined;
@@ -89,6 +92,15 @@ export class Conversation {
     return this.session.turn ? (recorded ?? this.#planned) : (this.#planned ?? recorded);
   }
 
+  /** Measured once for each state: a long context is too slow to measure at every key. */
+  get gauge(): Gauge | undefined {
+    const { state } = this.session;
+    if (this.#measured?.state !== state) {
+      this.#measured = { state, gauge: this.host.find("pressure")?.measure(this.session) };
+    }
+    return this.#measured.gauge;
+  }
+
   get workspace(): string {
     return this.setup?.workspace ?? this.host.use("invocation").workspace;
   }
@@ -126,6 +138,7 @@ export class Conversation {
   /** After anything that may have changed the setup. Never rejects. */
   catchUp(): Promise<void> {
     this.#dropUnrecorded();
+    this.#measured = undefined;
     return this.#reporting(async () => {
       this.#planned = await this.session.plan();
     });

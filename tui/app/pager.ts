@@ -48,7 +48,7 @@ export class Pager {
     const source = this.#source();
     if (by) this.#top = scrolled(source, this.#top, by, this.#height);
     else if (chord === "ctrl+home") this.#top = { item: source.first, row: 0 };
-    else if (chord === "ctrl+end") this.follow();
+    else if (chord === "ctrl+end" || (chord === "end" && this.#top)) this.follow();
     else if (chord === "ctrl+o") this.#expanded = !this.#expanded;
     else return false;
     return true;

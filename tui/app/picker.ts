@@ -9,6 +9,7 @@ import { Transcript } from "../model/transcript.ts";
 import { movedChoice } from "../view/menu.ts";
 import { type PickerState, pickerPanel, type SessionRow } from "../view/picker.ts";
 import type { Panel, Size } from "../view/style.ts";
+import type { Questions } from "./questions.ts";
 import { readPage } from "./record.ts";
 import { findRows } from "./session-rows.ts";
 import { SURFACE } from "./work.ts";
@@ -35,6 +36,9 @@ export class Picker implements Dialog<string> {
   /** Only the latest search may show its results. */
   #searches = 0;
   #timer: Timer | undefined;
+  /** Enter came before the search was in, and takes its first result. */
+  #entered = false;
+  #late: string | undefined;
   #closed = new AbortController();
 
   constructor(
@@ -61,6 +65,7 @@ export class Picker implements Dialog<string> {
     const row = stale ? undefined : rows[chosen];
     if (action && row) return this.#pressInAction(key, action, row);
     if (chord === "escape") return undefined;
+    this.#entered = chord === "enter" && stale;
     if (chord === "enter") return row ? { answer: row.summary.id } : this;
     const wheeled = key.name === "mouse" ? chosen + Math.sign(scrollOf(key, 1)) : undefined;
     const moved = wheeled ?? movedChoice(chord, chosen, rows.length);
@@ -75,9 +80,13 @@ export class Picker implements Dialog<string> {
     return this;
   }
 
-  close(): void {
+  /** The id, or `undefined` when the user gives up. */
+  async ask(questions: Questions, signal?: AbortSignal): Promise<string | undefined> {
+    const closed = this.#closed.signal;
+    const id = await questions.ask(this, AbortSignal.any([closed, signal ?? closed]));
     clearTimeout(this.#timer);
     this.#closed.abort();
+    return id ?? this.#late;
   }
 
   #pressInAction(key: Key, action: NonNullable<PickerState["action"]>, row: SessionRow): Pressed {
@@ -140,6 +149,9 @@ export class Picker implements Dialog<string> {
     const rows = found.filter(({ summary }) => summary.id !== this.options.except);
     this.#update({ rows, status, stale: false, more: !asked.text && found.length === asked.limit });
     this.#choose(this.#state.chosen);
+    this.#late = this.#entered ? rows[this.#state.chosen]?.summary.id : undefined;
+    this.#entered = false;
+    if (this.#late) this.#closed.abort();
   }
 
   #choose(wanted: number): void {

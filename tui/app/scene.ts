@@ -72,7 +72,7 @@ function footerOf({ host, current, flash }: App): Footer {
     setup,
     extras,
     title: state.values.title ? titleOf(state) : undefined,
-    gauge: host.find("pressure")?.measure(session),
+    gauge: current.conversation.gauge,
     cost: state.usage.cost_usd,
   };
 }

@@ -83,21 +83,23 @@ export function approvalDialog(request: Request): Dialog<Decision> {
 function bodyRows({ call, preview, reason, scope }: Request, width: number): string[] {
   const whole = (text: string): string => untab(spelledOut(text));
   const subject = subjectOf(call);
-  const rows = [...fold(whole(subject), width).map(bold)];
+  let rows = fold(whole(subject), width).map(bold);
   if (preview === undefined) {
     const others = Object.entries(call.arguments).filter(([, value]) => value !== subject);
     // With no telling argument, the subject is all of them already.
     for (const [key, value] of subject === JSON.stringify(call.arguments) ? [] : others) {
       const text = typeof value === "string" ? value : JSON.stringify(value);
-      rows.push(...fold(`${dim(`${whole(key)}:`)} ${whole(text)}`, width));
+      rows = rows.concat(fold(`${dim(`${whole(key)}:`)} ${whole(text)}`, width));
     }
   } else if (preview !== subject) {
-    const isDiff = /^@@ -\d/m.test(preview);
-    rows.push(
-      ...(isDiff ? diffRows(readDiff(whole(preview)), width) : fold(whole(preview), width)),
+    const repeated = [subject, "/dev/null"].flatMap((name) => [`--- ${name}`, `+++ ${name}`]);
+    const diff = readDiff(whole(preview)).filter(
+      ({ sign, text }) => sign || !repeated.includes(text),
     );
+    const isDiff = diff.some(({ sign }) => sign === "@");
+    rows = rows.concat(isDiff ? diffRows(diff, width) : fold(whole(preview), width));
   }
-  const why = wrap(whole(`${reason}\nFor this session: ${scope}`), width).map(dim);
+  const why = wrap(whole(`${reason}\n"For this session" covers ${scope}.`), width).map(dim);
   return [...rows, "", ...why];
 }
 

@@ -1,8 +1,8 @@
-import { letterOf } from "../model/keys.ts";
+import { chordOf, letterOf, scrollOf } from "../model/keys.ts";
 import { hints, indent, stack, yellow } from "../view/style.ts";
-import { type Dialog, heading } from "./dialog.ts";
+import { type Dialog, heading, lastTop } from "./dialog.ts";
 
-export function confirmDialog(question: string): Dialog<boolean> {
+export function confirmDialog(question: string, top = 0): Dialog<boolean> {
   return {
     guarded: true,
     view(size) {
@@ -13,9 +13,12 @@ export function confirmDialog(question: string): Dialog<boolean> {
         ],
         size.columns - 2,
       );
-      return stack(heading(question, size, "", yellow), indent(keys));
+      return stack(heading(question, size, { paint: yellow, top }), indent(keys));
     },
-    press(key) {
+    press(key, size) {
+      const last = lastTop(question, size);
+      const by = scrollOf(key, size.rows >> 1) || { up: -1, down: 1 }[chordOf(key)];
+      if (by && last > 0) return confirmDialog(question, Math.max(0, Math.min(last, top + by)));
       const letter = letterOf(key);
       return letter === "y" || letter === "n" ? { answer: letter === "y" } : undefined;
     },

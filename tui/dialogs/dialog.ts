@@ -1,4 +1,5 @@
 // A question that takes the editor's place until it is answered.
+import { count } from "../../plugins/render/text.ts";
 import type { Key } from "../model/keys.ts";
 import {
   accent,
@@ -11,6 +12,7 @@ import {
   type Size,
   widthOf,
   wrap,
+  yellow,
 } from "../view/style.ts";
 
 export interface Dialog<Answer> {
@@ -23,13 +25,33 @@ export interface Dialog<Answer> {
   readonly fullScreen?: boolean;
 }
 
-/** A short question sits in the rule. A long one is wrapped beneath it. */
-export function heading(question: string, size: Size, aside = "", paint: Paint = accent): string[] {
-  const { columns, rows } = size;
-  const text = clean(question).trim();
-  if (!text.includes("\n") && widthOf(text + aside) + 8 <= columns) {
-    return [rule(columns, bold(text), aside, paint)];
+/** Rows that a long question leaves for what comes beneath it. */
+const SPARED = 7;
+
+/** A short question sits in the rule. A long one is wrapped beneath it, from row `top` on. */
+export function heading(
+  question: string,
+  size: Size,
+  { aside = "", paint = accent, top = 0 }: { aside?: string; paint?: Paint; top?: number } = {},
+): string[] {
+  const { columns } = size;
+  const lines = questionRows(question, size);
+  const [only = ""] = lines;
+  if (lines.length === 1 && widthOf(only + aside) + 8 <= columns) {
+    return [rule(columns, only, aside, paint)];
   }
-  const lines = wrap(text, columns - 2).slice(0, Math.max(1, rows - 4));
-  return [rule(columns, "", aside, paint), ...indent(lines.map(bold))];
+  const shown = lines.slice(top, top + Math.max(1, size.rows - SPARED));
+  const hidden = lines.length - top - shown.length;
+  const more = hidden > 0 ? [yellow(`↓ ${count(hidden, "more line")}`)] : [];
+  return [rule(columns, "", aside, paint), ...indent([...shown, ...more])];
+}
+
+/** The greatest `top` that is of any use. */
+export function lastTop(question: string, size: Size): number {
+  return Math.max(0, questionRows(question, size).length - Math.max(1, size.rows - SPARED));
+}
+
+function questionRows(question: string, { columns }: Size): string[] {
+  const [first = "", ...others] = clean(question).trim().split("\n");
+  return wrap([bold(first), ...others].join("\n"), columns - 2);
 }

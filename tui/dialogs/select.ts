@@ -36,7 +36,7 @@ export function selectDialog(
       const found = menuRows(matching, chosen, { ...size, rows });
       const list = Array.from({ length: rows }, (_, at) => found[at] ?? "");
       return stack(
-        heading(question, size, placeIn(chosen, matching.length, rows)),
+        heading(question, size, { aside: placeIn(chosen, matching.length, rows) }),
         editorPanel(filter, { ...size, rows: 1 }, "Type to filter"),
         found.length > 0 ? list : list.with(0, dim("  Nothing matches.")),
         indent(keys),

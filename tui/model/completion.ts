@@ -34,12 +34,13 @@ export function mentionAt({ text, cursor }: Editor): Mention | undefined {
 
 export function suggestCommands(commands: Map<string, Command>, query: string): Suggestion[] {
   const wanted = query.toLowerCase();
-  const place = (name: string): number => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2);
+  const place = (name: string): number =>
+    name === wanted ? 0 : wanted !== "" && name.startsWith(wanted) ? 1 : 2;
   return [...commands]
     .filter(([name]) => name.includes(wanted))
     .sort(([a], [b]) => place(a) - place(b) || (a < b ? -1 : 1))
     .map(([name, { usage = "", summary }]) => ({
-      label: `/${name} ${usage}`.trim(),
+      label: `/${name} ${usage.replace(/\[--.*?\]/g, "")}`.trim(),
       hint: summary,
       text: `/${name} `,
       // Only the start of a name is sure enough to run, and only when nothing more must be typed.

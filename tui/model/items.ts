@@ -1,7 +1,16 @@
 // The things that a transcript shows, and which of them each entry becomes.
-import { type Entry, type EntryOf, type Message, type ToolCall, textOf } from "../../core/index.ts";
+import {
+  type Delta,
+  type Entry,
+  type EntryOf,
+  type Message,
+  type ToolCall,
+  textOf,
+} from "../../core/index.ts";
 import type { Look } from "../../plugins/contracts/index.ts";
 import { count } from "../../plugins/render/text.ts";
+
+import { passagesOf } from "./passages.ts";
 
 export interface CallItem {
   kind: "call";
@@ -51,9 +60,13 @@ export function itemsOfMessage(message: Message): Item[] {
     if (block.type === "tool_call") {
       return [{ kind: "call", call: block, status: "waiting", output: "" }];
     }
-    const kind = block.type === "text" ? "reply" : "reasoning";
-    return block.text.trim() === "" ? [] : [{ kind, text: block.text }];
+    return itemsOfText(block.type, block.text);
   });
+}
+
+export function itemsOfText(kind: Delta["kind"], text: string, streaming?: true): Item[] {
+  if (kind === "text") return passagesOf(text).map((text) => ({ kind: "reply", text, streaming }));
+  return text.trim() === "" ? [] : [{ kind, text, streaming }];
 }
 
 export function visibleText(message: Message): string {

@@ -13,6 +13,7 @@ import {
   insertedBy,
   isShown,
   itemsOfMessage,
+  itemsOfText,
   markOf,
   remarkOn,
   visibleText,
@@ -71,9 +72,15 @@ export class Transcript {
     });
     const last = this.#items[at];
     if (last?.kind === wanted && last.streaming) {
-      this.#items[at] = { ...last, text: last.text + text };
-    } else if (text.trim() !== "") {
-      this.add({ kind: wanted, text, streaming: true });
+      const grown = last.text + text;
+      // Only the start of a line can begin a passage.
+      const items =
+        kind === "text" && grown.slice(-text.length - 3).includes("\n")
+          ? itemsOfText(kind, grown, true)
+          : [{ ...last, text: grown }];
+      this.#items.splice(at, 1, ...items);
+    } else {
+      this.#items.push(...itemsOfText(kind, text, true));
     }
   }
 

@@ -55,5 +55,6 @@ function moved(source: Scrollable, from: Anchor, by: number): Anchor {
 /** An item may have shrunk since the anchor was set, by folding or on a wider screen. */
 function within(source: Scrollable, { item, row }: Anchor): Anchor {
   if (item >= source.end) return { item: source.end, row: 0 };
-  return { item, row: row < source.rowsAt(item).length ? row : 0 };
+  const { length } = source.rowsAt(item);
+  return { item, row: row < length ? row : Math.max(0, length - 2) };
 }

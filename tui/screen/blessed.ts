@@ -1,7 +1,6 @@
 // blessed 0.1.81, cut down to what compiles into one executable and leaves the process alone.
 import { EventEmitter } from "node:events";
 import type Blessed from "blessed";
-import terminfo from "blessed/usr/xterm-256color" with { type: "file" };
 import { widthOf } from "../model/graphemes.ts";
 import type { Size } from "../view/style.ts";
 
@@ -11,14 +10,23 @@ const Program = require("blessed/lib/program");
 const Tput = require("blessed/lib/tput");
 export const box: typeof Blessed.box = require("blessed/lib/widgets/box");
 
-// It cannot parse today's terminfo files, and would look for its own under node_modules.
-const readTerminfo = Tput.prototype.readTerminfo;
-Tput.prototype.readTerminfo = function (): unknown {
-  return readTerminfo.call(this, terminfo);
+// It cannot parse today's terminfo files, and compiling its own would be a third of the start.
+// Drawing needs only these, which every terminal of this century understands.
+const nothing = (): string => "";
+const CAPABILITIES = {
+  ...{ unicode: true, colors: 256, bools: {}, numbers: {}, strings: { parm_right_cursor: true } },
+  clear: (): string => "\x1b[H\x1b[2J",
+  cup: (y: number, x: number): string => `\x1b[${y + 1};${x + 1}H`,
+  cuf: (cells: number): string => `\x1b[${cells}C`,
+  // The cursor is hidden and placed around each whole frame instead.
+  ...{ sc: nothing, rc: nothing, civis: nothing, cnorm: nothing },
 };
-Tput.prototype.detectBrokenACS = (): boolean => true;
+Tput.prototype.setup = function (): void {
+  Object.assign(this, CAPABILITIES);
+};
 // Its width tables predate most emoji.
-require("blessed/lib/unicode").charWidth = widthOf;
+require("blessed/lib/unicode").charWidth = (grapheme: string): number =>
+  Math.min(2, widthOf(grapheme));
 // Modes, signals and exits belong to tty.ts and run.ts. Its own handlers would exit with 0.
 Screen._bound = Program._bound = true;
 Screen.prototype.enter = Screen.prototype.alloc;
@@ -44,9 +52,8 @@ export function createScreen(size: Size, write: (text: string) => void): Blessed
     return Screen({
       input,
       output,
-      terminal: "xterm-256color",
+      terminal: "xterm",
       fullUnicode: true,
-      forceUnicode: true,
     });
   } finally {
     if (TMUX !== undefined) process.env.TMUX = TMUX;

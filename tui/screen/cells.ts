@@ -32,12 +32,18 @@ interface Pen {
   colour: number;
 }
 
-export const BLANK: number = (DEFAULT_COLOUR << 9) | DEFAULT_COLOUR;
+const BLANK = (DEFAULT_COLOUR << 9) | DEFAULT_COLOUR;
 export const INVERSE: number = FLAG.inverse << 18;
 
-/** Exactly `width` cells. */
-export function cellsOf(row: string, width: number, color: boolean): Cell[] {
-  const cells: Cell[] = [];
+/** Fills the whole line, in place: a scrolling screen repaints every cell at every frame. */
+export function paint(line: readonly Cell[], row: string, color: boolean): void {
+  let x = 0;
+  const put = (attributes: number, text: string): void => {
+    const cell = line[x++];
+    if (!cell) return;
+    cell[0] = attributes;
+    cell[1] = text;
+  };
   let pen: Pen = { flags: 0, colour: DEFAULT_COLOUR };
   for (const [at, part] of row.split(STYLE).entries()) {
     if (at % 2 === 1) {
@@ -46,13 +52,12 @@ export function cellsOf(row: string, width: number, color: boolean): Cell[] {
     }
     const attributes = attributesOf(pen, color);
     for (const grapheme of graphemes(Bun.stripANSI(part).replace(/\p{Cc}/gu, ""))) {
-      const size = Math.min(2, widthOf(grapheme));
-      if (cells.length + size > width) return filled(cells, width);
-      if (size > 0) cells.push([attributes, grapheme]);
-      if (size > 1) cells.push([attributes, " "]);
+      const size = widthOf(grapheme);
+      if (size > 0) put(attributes, size > 1 && x === line.length - 1 ? " " : grapheme);
+      if (size > 1) put(attributes, " ");
     }
   }
-  return filled(cells, width);
+  while (x < line.length) put(BLANK, " ");
 }
 
 /** Turns the stand-ins in blessed's output into what they stand for. */
@@ -81,9 +86,4 @@ function attributesOf({ flags, colour }: Pen, color: boolean): number {
   const shown = dimmed ? (flags | FLAG.dim) & ~FLAG.bold : flags;
   const ink = color && colour !== GREY ? colour : DEFAULT_COLOUR;
   return (shown << 18) | (ink << 9) | DEFAULT_COLOUR;
-}
-
-function filled(cells: Cell[], width: number): Cell[] {
-  while (cells.length < width) cells.push([BLANK, " "]);
-  return cells;
 }

@@ -4,7 +4,7 @@ import { type Point, selectedCells } from "../model/selection.ts";
 import { type Frame, PANES } from "../view/frame.ts";
 import type { Size } from "../view/style.ts";
 import { type BlessedScreen, box, createScreen } from "./blessed.ts";
-import { BLANK, cellsOf, INVERSE, restyle } from "./cells.ts";
+import { INVERSE, paint, restyle } from "./cells.ts";
 
 /** Shown all at once, with no cursor flitting about and no wrap from a row that runs over. */
 const BEGIN = "\x1b[?2026h\x1b[?25l\x1b[?7l";
@@ -62,19 +62,21 @@ export class Display {
   #paint(pane: Blessed.Widgets.BoxElement, rows: readonly string[]): void {
     const { lines, olines } = this.#screen;
     const selection = this.#frame?.selection;
-    for (const [at, row] of rows.slice(0, this.size.rows - Number(pane.atop)).entries()) {
-      const y = Number(pane.atop) + at;
+    const top = Number(pane.atop);
+    for (const [at, row] of rows.entries()) {
+      const y = top + at;
       const [from, to] = (selection && selectedCells(selection, y)) ?? [0, 0];
       const source = `${from} ${to} ${row}`;
       const before = this.#painted[y] ?? "";
-      if (source === before || y >= lines.length) continue;
+      const line = lines[y];
+      if (!line || source === before) continue;
       this.#painted[y] = source;
-      const cells = cellsOf(row, Number(pane.width), this.color);
-      for (const cell of cells.slice(from, to)) cell[0] ^= INVERSE;
-      lines[y] = Object.assign(cells, { dirty: true });
+      paint(line, row, this.color);
+      for (const cell of line.slice(from, to)) cell[0] ^= INVERSE;
+      line.dirty = true;
       if (!UNCERTAIN.test(before + row)) continue;
       this.#output += `${moveTo({ x: 0, y })}\x1b[K`;
-      olines[y] = cells.map(() => [BLANK, " "]);
+      paint(olines[y] ?? [], "", false);
     }
   }
 }

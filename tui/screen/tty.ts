@@ -79,6 +79,8 @@ export class Tty {
       return await work();
     } finally {
       this.#lent = false;
+      // A stopped process is not told of a resize.
+      process.emit("SIGWINCH");
       this.options.onStale();
     }
   }

@@ -1,12 +1,11 @@
 // A tool call: one line, and beneath it only what the user needs now.
 import { subjectOf } from "../../plugins/render/calls.ts";
-import { count, oneLine } from "../../plugins/render/text.ts";
+import { clip, count, oneLine } from "../../plugins/render/text.ts";
 import type { CallItem } from "../model/items.ts";
 import { diffRows, diffTally, readDiff } from "./diff.ts";
 import {
   bold,
   clean,
-  clip,
   DOT,
   dim,
   fold,

@@ -1,5 +1,5 @@
 // A unified diff, numbered and coloured.
-import { dim, fold, green, hang, plain, red } from "./style.ts";
+import { dim, fold, green, hang, inverse, red } from "./style.ts";
 
 export interface DiffLine {
   /** `@` starts a hunk, and `""` is any line outside one, such as a file's name. */
@@ -8,6 +8,7 @@ export interface DiffLine {
   number?: number;
 }
 
+const WORD_EDGE = /(?=[ (),;.])|(?<=[ (),;.])/;
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
 /** Goes by each hunk's counts, so a removed line that starts with `--` is no header. */
@@ -43,10 +44,30 @@ export function diffRows(lines: readonly DiffLine[], width: number): string[] {
     if (sign === "@") {
       return at === firstHunk && !text ? [] : fold("⋮".padStart(digits) + text, width).map(dim);
     }
-    const paint = sign === "+" ? green : sign === "-" ? red : plain;
+    const paint = sign === "+" ? green : sign === "-" ? red : dim;
     const gutter = `${dim(String(number).padStart(digits))} ${paint(sign)} `;
-    return hang(gutter, fold(text, width - digits - 3).map(paint));
+    return hang(gutter, fold(marked(text, counterpart(lines, at)), width - digits - 3).map(paint));
   });
+}
+
+/** When one line alone is replaced by another, each is the other's counterpart. */
+function counterpart(lines: readonly DiffLine[], at: number): string | undefined {
+  const removed = lines[at]?.sign === "-" ? at : at - 1;
+  const signs = [-1, 0, 1, 2].map((offset) => lines[removed + offset]?.sign || " ").join("");
+  return /^[^-]-\+[^+]$/.test(signs) ? lines[removed === at ? at + 1 : removed]?.text : undefined;
+}
+
+/** Marks the words that differ, unless most do. */
+function marked(text: string, other: string | undefined): string {
+  if (other === undefined) return text;
+  const [own, theirs] = [text.split(WORD_EDGE), other.split(WORD_EDGE)];
+  const shared = Math.min(own.length, theirs.length);
+  let [head, tail] = [0, 0];
+  while (head < shared && own[head] === theirs[head]) head++;
+  while (head + tail < shared && own.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const changed = own.slice(head, own.length - tail).join("");
+  if (changed.length > text.trim().length / 2) return text;
+  return own.slice(0, head).join("") + inverse(changed) + own.slice(own.length - tail).join("");
 }
 
 /** Such as `+3 -1`. */

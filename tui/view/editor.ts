@@ -1,7 +1,8 @@
 // The editor's text, around its cursor.
+import { clip } from "../../plugins/render/text.ts";
 import type { Editor } from "../model/editor.ts";
 import { cellsIn, rowsNear } from "../model/editor-rows.ts";
-import { accent, bold, clip, dim, hang, type Panel, type Size, untab, widthOf } from "./style.ts";
+import { accent, bold, dim, hang, type Panel, type Size, untab, widthOf } from "./style.ts";
 
 export interface EditorPanel extends Panel {
   /** Whether there is text out of sight. */

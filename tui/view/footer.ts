@@ -2,8 +2,8 @@
 import { basename } from "node:path";
 import { modelName, type PermissionMode, type Setup } from "../../core/index.ts";
 import type { Gauge } from "../../plugins/contracts/index.ts";
-import { oneLine } from "../../plugins/render/text.ts";
-import { clip, DOT, dim, indent, type Paint, red, spread, widthOf, yellow } from "./style.ts";
+import { clip, oneLine } from "../../plugins/render/text.ts";
+import { DOT, dim, indent, type Paint, red, spread, widthOf, yellow } from "./style.ts";
 
 export interface Footer {
   setup?: Pick<Setup, "workspace" | "repository" | "model" | "role" | "permissions">;

@@ -51,7 +51,7 @@ export function frameOf(scene: Scene, size: Size): Frame {
   const asking = dialog?.view(dialogSize(size, dialog.fullScreen));
   const whole = dialog?.fullScreen || size.rows < 6;
   const footer = whole ? [] : [rule(size.columns), ...footerRows(scene.footer, size.columns)];
-  const dock = asking ?? editorDock(scene, size);
+  const dock = fitted(asking ?? editorDock(scene, size), size.rows - footer.length);
   const height = Math.max(0, size.rows - dock.rows.length - footer.length);
   // A menu covers the transcript rather than pushing it, so that nothing moves as it narrows.
   const menu = asking ? [] : overlay(scene, { ...size, rows: height }).slice(0, height);
@@ -62,6 +62,15 @@ export function frameOf(scene: Scene, size: Size): Frame {
     footer,
     cursor: dock.cursor && { x: dock.cursor.x, y: dock.cursor.y + height },
     selection,
+  };
+}
+
+/** On a tiny screen, the rows around the cursor matter most. */
+function fitted({ rows, cursor }: Panel, height: number): Panel {
+  const top = Math.max(0, (cursor?.y ?? 0) + 1 - height);
+  return {
+    rows: rows.slice(top, top + height),
+    cursor: cursor && { ...cursor, y: cursor.y - top },
   };
 }
 
@@ -77,8 +86,8 @@ function editorDock(scene: Scene, size: Size): Panel {
   const hidden = [field.above && "↑", field.below && "↓"].filter(Boolean).join("");
   const left = status?.text ?? (editor.text.startsWith("!") ? yellow("Shell command") : "");
   const asides = [
-    !scene.following && yellow("↓ Ctrl+End for the latest"),
-    !scene.following && yellow("↓ Ctrl+End"),
+    !scene.following && yellow("↓ End goes to the latest"),
+    !scene.following && yellow("↓ End"),
     hidden && dim(`${hidden} ${editor.text.split("\n").length} lines`),
     status?.interruptible && dim("Esc interrupts"),
   ];

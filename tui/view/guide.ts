@@ -1,6 +1,8 @@
 // What a newcomer is told: the first screen, and the keys.
+
 import type { Look } from "../../plugins/contracts/index.ts";
-import { accent, bold, clip, dim, hang, pad, rule, type Size, widthOf, wrap } from "./style.ts";
+import { clip } from "../../plugins/render/text.ts";
+import { accent, bold, dim, hang, pad, rule, type Size, widthOf, wrap } from "./style.ts";
 
 type Pair = readonly [key: string, does: string];
 
@@ -14,17 +16,17 @@ const FIRST_STEPS: Pair[] = [
 
 const KEYS: Pair[] = [
   ["Enter", "send, or steer a turn"],
-  ["Ctrl+J", "new line, as Alt+Enter"],
+  ["Ctrl+J", "new line (or Alt+Enter)"],
   ["Esc", "interrupt"],
-  ["Alt+↑", "take a queued message back"],
+  ["Alt+↑", "take back what is queued"],
   ["↑ ↓", "earlier prompts"],
   ["Ctrl+R", "search earlier prompts"],
   ["Ctrl+G", "write in $EDITOR"],
   ["Ctrl+_", "undo"],
   ["/ @ !", "command, file, shell"],
-  ["Ctrl+O", "expand output and thoughts"],
-  ["PgUp PgDn", "scroll, as the wheel"],
-  ["Ctrl+End", "back to the latest"],
+  ["Ctrl+O", "expand output, thoughts"],
+  ["PgUp PgDn", "scroll (or the wheel)"],
+  ["End", "back to the latest"],
   ["Drag", "copy text"],
   ["Ctrl+Z", "suspend"],
   ["Ctrl+C", "clear; twice to quit"],
@@ -47,7 +49,7 @@ export function keyRows({ columns }: Size): string[] {
   const widest = Math.max(...KEYS.map(([key]) => widthOf(key)));
   const rows = Array.from({ length: down }, (_, row) =>
     KEYS.filter((_, at) => at % down === row)
-      .map(([key, does]) => pad(`  ${accent(pad(key, widest))} ${dim(does)}`, KEY_COLUMN))
+      .map(([key, does]) => pad(`  ${accent(pad(key, widest + 1))} ${dim(does)}`, KEY_COLUMN))
       .join(""),
   );
   return [rule(columns, bold("Keys")), ...rows.map((row) => clip(row.trimEnd(), columns))];

@@ -3,7 +3,7 @@ import type { Look } from "../../plugins/contracts/index.ts";
 import { oneLine } from "../../plugins/render/text.ts";
 import type { Item, Tone } from "../model/items.ts";
 import { callRows, moreLines, outputLines, quoted } from "./call.ts";
-import { growingMarkdown, markdown } from "./markdown.ts";
+import { markdown } from "./markdown.ts";
 import {
   accent,
   bold,
@@ -44,7 +44,7 @@ function freshRows(item: Item, look: Look, expanded: boolean): string[] {
       if (item.source) return foldedRows(item.source, item.text, inner, expanded);
       return promptRows(item.text, inner.columns, expanded);
     case "reply":
-      return indent((item.streaming ? growingMarkdown : markdown)(item.text, inner));
+      return indent(markdown(item.text, inner));
     case "reasoning": {
       if (expanded || !item.streaming) return foldedRows("Thought", item.text, inner, expanded);
       const latest = item.text.slice(-2_000).trimEnd().split("\n").at(-1) ?? "";
@@ -96,7 +96,7 @@ function shellRows(text: string, width: number, expanded: boolean): string[] {
 function foldedRows(label: string, text: string, look: Look, expanded: boolean): string[] {
   const quiet = (row: string): string => dim(italic(row));
   const rows = expanded
-    ? [oneLine(label), ...growingMarkdown(text, look)]
+    ? [oneLine(label), ...markdown(text, look)]
     : [oneLine(`${label} · ${text.slice(0, 2_000).replaceAll("**", "")}`, look.columns)];
   return hang(dim("∴ "), rows.map(quiet));
 }

@@ -1,9 +1,8 @@
 // Markdown as rows. Bun parses it; its own ANSI output has fixed colours and highlights only JavaScript.
-import { LRUCache } from "lru-cache";
 import type { Look } from "../../plugins/contracts/index.ts";
+import { codeRows } from "./code.ts";
 import { grid } from "./grid.ts";
-import { highlight } from "./highlight.ts";
-import { accent, bold, clean, dim, fold, hang, italic, underline, widthOf, wrap } from "./style.ts";
+import { accent, bold, clean, dim, hang, italic, underline, widthOf, wrap } from "./style.ts";
 
 type Node = string | Element;
 
@@ -23,23 +22,11 @@ interface Element {
 const BLOCK = /^(p|h\d|ul|ol|pre|blockquote|table|hr)$/;
 /** Deeper than this, lists, quotes and emphasis are shown as plain text. */
 const MAX_DEPTH = 16;
-const CODE_LINES_AT_ONCE = 120;
-
-/** While a reply streams only its last piece changes, so the others are laid out once. */
-const pieces = new LRUCache<string, string[]>({
-  maxSize: 1 << 20,
-  sizeCalculation: (_, key) => key.length,
-});
+/** Longer lines are hard to read. Code and tables take the whole width. */
+const PROSE_COLUMNS = 120;
 
 export function markdown(text: string, look: Look): string[] {
   return blocks(parse(text), look, 0, true);
-}
-
-/** The same rows, for text that is still growing. */
-export function growingMarkdown(text: string, look: Look): string[] {
-  return apart(
-    settledPieces(text).map((piece) => cached("text", piece, look, () => markdown(piece, look))),
-  );
 }
 
 function parse(text: string): Node[] {
@@ -48,26 +35,12 @@ function parse(text: string): Node[] {
   return (Bun.markdown.react(clean(text), undefined, options) as Element).props.children ?? [];
 }
 
-/** Cuts before each unindented line after a blank one, but never in a fence or a list. */
-function settledPieces(text: string): string[] {
-  const cuts = [0];
-  let fence: string | undefined;
-  for (const match of text.matchAll(/^[ \t]*(`{3,}|~{3,})(.*)|(?<=\n\n)[^\s\d*+>-]/gm)) {
-    const [whole, mark, after = ""] = match;
-    const unindented = /^\S/.test(whole) && text.startsWith("\n\n", match.index - 2);
-    if (!fence && unindented) cuts.push(match.index);
-    if (!fence) fence = after.includes("`") ? undefined : mark;
-    else if (mark?.startsWith(fence) && after.trim() === "") fence = undefined;
-  }
-  return cuts.map((start, at) => text.slice(start, cuts[at + 1]));
-}
-
 function blocks(nodes: readonly Node[], look: Look, depth: number, spaced: boolean): string[] {
   const parts: string[][] = [];
   // A tight list item holds its words directly, beside any blocks.
   let words: Node[] = [];
   const flush = (): void => {
-    if (words.length > 0) parts.push(wrap(inline(words, look, depth), look.columns));
+    if (words.length > 0) parts.push(prose(words, look, depth));
     words = [];
   };
   for (const node of nodes) {
@@ -85,9 +58,9 @@ function block({ type, props }: Element, look: Look, depth: number): string[] {
   const { children = [] } = props;
   switch (type) {
     case "p":
-      return wrap(inline(children, look, depth), look.columns);
+      return prose(children, look, depth);
     case "pre":
-      return code(textIn(children).replace(/\n$/, ""), props.language ?? "", look);
+      return codeRows(textIn(children).replace(/\n$/, ""), props.language ?? "", look.columns);
     case "blockquote":
       return hang(dim("▎ "), blocks(children, inset(look, 2), depth, true).map(italic), dim("▎ "));
     case "ul":
@@ -107,6 +80,10 @@ function block({ type, props }: Element, look: Look, depth: number): string[] {
   }
 }
 
+function prose(nodes: readonly Node[], look: Look, depth: number): string[] {
+  return wrap(inline(nodes, look, depth), Math.min(look.columns, PROSE_COLUMNS));
+}
+
 function list(items: Element[], start: number | undefined, look: Look, depth: number): string[] {
   const digits = String((start ?? 0) + items.length - 1).length;
   return items.flatMap(({ props: { checked, children = [] } }, at) => {
@@ -115,18 +92,6 @@ function list(items: Element[], start: number | undefined, look: Look, depth: nu
     const rows = blocks(children, inset(look, widthOf(marker)), depth, false);
     return hang(dim(marker), rows.length > 0 ? rows : [""]);
   });
-}
-
-/** Indented and nothing more, so that selecting it copies only the code. */
-function code(source: string, language: string, look: Look): string[] {
-  const lines = source.split("\n");
-  const rows: string[][] = [];
-  for (let at = 0; at < lines.length; at += CODE_LINES_AT_ONCE) {
-    const piece = lines.slice(at, at + CODE_LINES_AT_ONCE).join("\n");
-    const layOut = (): string[] => hang("  ", fold(highlight(piece, language), look.columns - 2));
-    rows.push(cached(`code ${language}`, piece, look, layOut));
-  }
-  return rows.flat();
 }
 
 function inline(nodes: readonly Node[], look: Look, depth: number): string {
@@ -169,13 +134,6 @@ function textIn(nodes: readonly Node[]): string {
     else for (const child of node.props.children?.toReversed() ?? []) stack.push(child);
   }
   return clean(text);
-}
-
-function cached(kind: string, text: string, look: Look, layOut: () => string[]): string[] {
-  const key = `${kind} ${look.columns} ${look.color}\n${text}`;
-  const rows = pieces.get(key) ?? layOut();
-  pieces.set(key, rows);
-  return rows;
 }
 
 function apart(parts: string[][]): string[] {

@@ -1,6 +1,6 @@
 // A list with one row chosen.
-import { oneLine } from "../../plugins/render/text.ts";
-import { accent, bold, clip, dim, pad, type Size, widthOf } from "./style.ts";
+import { clip, oneLine } from "../../plugins/render/text.ts";
+import { accent, bold, dim, pad, type Size, widthOf } from "./style.ts";
 
 export interface Choice {
   label: string;

@@ -1,6 +1,6 @@
 // The session picker's screen: a search field, the list, and a preview beside or beneath it.
 import type { SearchHit, SessionSummary } from "../../plugins/contracts/index.ts";
-import { count, oneLine } from "../../plugins/render/text.ts";
+import { clip, count, oneLine } from "../../plugins/render/text.ts";
 import { ago } from "../../plugins/render/time.ts";
 import type { Editor } from "../model/editor.ts";
 import type { Transcript } from "../model/transcript.ts";
@@ -12,7 +12,6 @@ import {
   accent,
   bold,
   clean,
-  clip,
   dim,
   hints,
   indent,
@@ -21,7 +20,6 @@ import {
   red,
   rule,
   type Size,
-  spread,
   stack,
   underline,
   wrap,
@@ -76,7 +74,7 @@ export function pickerPanel(state: PickerState, size: Size, now: number): Panel 
   const height = Math.max(2, size.rows - head.rows.length - foot.length);
 
   if (columns >= WIDE) {
-    const left = Math.floor(columns * 0.45);
+    const left = Math.floor(Math.min(80, columns / 2));
     const list = listPanel(state, { columns: left, rows: height }, now);
     const preview = previewRows(state, { columns: columns - left - 4, rows: height });
     const joined = list.rows.map((row, at) => `${pad(row, left)} ${dim("│")} ${preview[at]}`);
@@ -137,18 +135,17 @@ function entryPanel(
   const details = [
     id,
     elsewhere && shortPath(workspace, state.home),
+    ago(updated_at, now),
+    count(messages, "message"),
     branch,
     relation,
-    count(messages, "message"),
   ];
   const detail =
     action === "delete"
       ? red("Delete this session for good? y/n")
       : dim(oneLine(details.filter(Boolean).join(" · "), columns - 2));
   return stack(
-    typeof action === "object"
-      ? editorPanel(action, { columns, rows: 1 })
-      : [spread(name, dim(ago(updated_at, now)), columns)],
+    typeof action === "object" ? editorPanel(action, { columns, rows: 1 }) : [clip(name, columns)],
     indent([clip(detail, columns - 2), hit ? clip(snippet(hit, columns / 3), columns - 2) : ""]),
   );
 }

@@ -1,8 +1,8 @@
 // What is shown just above the editor: open tasks, queued messages, and what is running.
 import type { Json } from "../../core/index.ts";
 import type { Task } from "../../plugins/contracts/index.ts";
-import { oneLine } from "../../plugins/render/text.ts";
-import { accent, clip, dim, italic, type Size, spread } from "./style.ts";
+import { clip, oneLine } from "../../plugins/render/text.ts";
+import { accent, dim, italic, type Size, spread } from "./style.ts";
 
 export const SPIN_MS = 100;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -1,5 +1,5 @@
 // Rows are strings with SGR codes. Only the terminal's own colours are used, so any theme suits.
-import { inert } from "../../plugins/render/text.ts";
+import { clip, inert } from "../../plugins/render/text.ts";
 import { TAB_WIDTH } from "../model/graphemes.ts";
 import type { Point } from "../model/selection.ts";
 
@@ -66,11 +66,6 @@ export function fold(text: string, width: number): string[] {
     .flatMap((line) =>
       widthOf(line) <= width ? [line] : Bun.wrapAnsi(line, Math.max(2, width), options).split("\n"),
     );
-}
-
-export function clip(row: string, width: number): string {
-  if (widthOf(row) <= width) return row;
-  return width < 1 ? "" : Bun.sliceAnsi(row, 0, width, "…");
 }
 
 export function pad(row: string, width: number): string {

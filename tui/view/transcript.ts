@@ -9,9 +9,12 @@ import { itemRows } from "./item.ts";
 
 type Laid = { stamp: string; rows: string[] };
 
-const rendered = new LRUCache<Item, Laid>({ max: 400 });
-/** Each delta makes a new item. Kept apart, so that they do not push the others out. */
-const changing = new LRUCache<Item, Laid>({ max: 12 });
+/** Several screens' worth. What is in sight is used at every frame, so it is never pushed out. */
+const rendered = new LRUCache<Item, Laid>({
+  max: 300,
+  maxSize: 20_000,
+  sizeCalculation: ({ rows }) => Math.min(rows.length + 1, 5_000),
+});
 
 export function scrollable(transcript: Transcript, look: Look, expanded: boolean): Scrollable {
   const { first, end, floor } = transcript;
@@ -20,20 +23,15 @@ export function scrollable(transcript: Transcript, look: Look, expanded: boolean
     if (!item) return [];
     const packed = item.kind === "call" && transcript.at(position + 1)?.kind === "call";
     const stamp = `${look.columns} ${expanded} ${packed}`;
-    const cache = isChanging(item) ? changing : rendered;
-    const known = cache.get(item);
+    const known = rendered.get(item);
     if (known?.stamp === stamp) return known.rows;
     const own = safeRows(item, look, expanded);
     // The gap comes after an item, so that what follows cannot move its rows.
     const rows = own.length === 0 || (packed && own.length === 1) ? own : [...own, ""];
-    cache.set(item, { stamp, rows });
+    rendered.set(item, { stamp, rows });
     return rows;
   };
   return { first, end, floor, rowsAt };
-}
-
-function isChanging(item: Item): boolean {
-  return item.kind === "call" ? item.status === "running" : "streaming" in item;
 }
 
 /** A plugin's `view` may throw, and that must cost only its own rows. */

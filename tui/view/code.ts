@@ -1,7 +1,21 @@
-// Colour for code.
+// A block of code, coloured.
+
 import * as grammars from "@speed-highlight/core/languages";
 import { type ShjLanguageData, type ShjToken, tokenizeWith } from "@speed-highlight/core/tokenize";
-import { blue, cyan, dim, green, magenta, type Paint, plain, red, yellow } from "./style.ts";
+import { LRUCache } from "lru-cache";
+import {
+  blue,
+  cyan,
+  dim,
+  fold,
+  green,
+  indent,
+  magenta,
+  type Paint,
+  plain,
+  red,
+  yellow,
+} from "./style.ts";
 
 const languages: Record<string, ShjLanguageData> = { ...grammars };
 
@@ -45,8 +59,27 @@ const COLOURS: Partial<Record<ShjToken, Paint>> = {
 /** Grammars are regular expressions, whose time can grow with the square of a line's length. */
 const LONG_LINE = /^.{1000}/m;
 
+const LINES_AT_ONCE = 100;
+
+/** While a long block streams, all but its last lines are laid out once. */
+const laidOut = new LRUCache<string, string[]>({ max: 64 });
+
+/** Indented and nothing more, so that selecting it copies only the code. */
+export function codeRows(code: string, language: string, width: number): string[] {
+  const lines = code.split("\n");
+  const parts: string[][] = [];
+  for (let at = 0; at < lines.length; at += LINES_AT_ONCE) {
+    const part = lines.slice(at, at + LINES_AT_ONCE).join("\n");
+    const key = `${language} ${width}\n${part}`;
+    const rows = laidOut.get(key) ?? indent(fold(highlight(part, language), width - 2));
+    if (at + LINES_AT_ONCE < lines.length) laidOut.set(key, rows);
+    parts.push(rows);
+  }
+  return parts.flat();
+}
+
 /** No style crosses a line end. An unknown language stays plain. */
-export function highlight(code: string, language = ""): string {
+function highlight(code: string, language: string): string {
   const given = language.toLowerCase();
   const name =
     Object.keys(ALIASES).find((key) => ALIASES[key]?.split(" ").includes(given)) ?? given;
