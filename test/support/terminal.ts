@@ -49,7 +49,7 @@ export function terminal(
   const { columns: cols = 100, rows = 30, program = EXECUTABLE } = options;
   const emulator = new Emulator({ cols, rows, allowProposedApi: true, logLevel: "off" });
   const decoder = new TextDecoder();
-  const listeners = new Set<() => void>();
+  const listeners = new Set<(text: string) => void>();
   let raw = "";
   const child = Bun.spawn([program, ...args], {
     cwd: options.cwd ?? w.workspace,
@@ -60,7 +60,7 @@ export function terminal(
       data(_, bytes) {
         const text = decoder.decode(bytes, { stream: true });
         raw += text;
-        for (const listener of listeners) listener();
+        for (const listener of listeners) listener(text);
         emulator.write(text);
       },
     },
@@ -102,7 +102,7 @@ export function terminal(
     /** Every byte written so far. */
     raw: () => raw,
     /** Calls back as bytes arrive, before the emulator has them. */
-    onOutput(listener: () => void) {
+    onOutput(listener: (text: string) => void) {
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
