@@ -19,6 +19,7 @@ import { loader } from "../plugins/loader/index.ts";
 import permissions from "../plugins/permissions/index.ts";
 import paths from "../plugins/permissions/paths.ts";
 import { providers } from "../plugins/providers/index.ts";
+import search from "../plugins/search/index.ts";
 import audit from "../plugins/sessions/audit.ts";
 import browse from "../plugins/sessions/browse/index.ts";
 import sessionExport from "../plugins/sessions/export/index.ts";
@@ -70,6 +71,7 @@ const builtIns = [
   checkpoint,
   summary,
   // Search
+  search,
   // Sessions
   repository,
   launcher,

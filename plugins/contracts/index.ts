@@ -13,4 +13,5 @@ export type * from "./plugins.ts";
 export type * from "./search.ts";
 export type * from "./sessions.ts";
 export type * from "./surfaces.ts";
+export type * from "./text-index.ts";
 export type * from "./wire.ts";

@@ -3,7 +3,7 @@
 import type { Database } from "bun:sqlite";
 import type { Changes, Json, Store } from "../../../core/index.ts";
 import type { Progress } from "../../contracts/index.ts";
-import { readMeta, write, writeMeta } from "./database.ts";
+import { decoded, readMeta, write, writeMeta } from "./database.ts";
 import { type Bookmark, type Scanned, scan } from "./scan.ts";
 import type { Summary } from "./summary.ts";
 
@@ -38,7 +38,7 @@ export async function catchUp(
     for (const changed of due.splice(0, BATCH_SESSIONS)) {
       progress?.({ label: "Reading sessions", done: Math.min(done++, total - 1), total });
       const before = rowOf(db, changed.id);
-      const after = await scan(store, changed.id, before && scannedOf(db, before));
+      const after = await scan(store, changed.id, before && decoded(() => scannedOf(db, before)));
       updates.push({ ...changed, before, after });
     }
     due.push(...write(db, () => updates.filter((update) => !apply(db, update))).map(changedOf));
@@ -91,7 +91,11 @@ function apply(db: Database, { id, version, before, after }: Update): boolean {
     return now?.checksum === after?.bookmark.checksum;
   }
   if (now) db.query("DELETE FROM state WHERE session = ?").run(now.key);
-  if (now && !after?.continues) db.query("DELETE FROM sessions WHERE key = ?").run(now.key);
+  const postpone = db.query("INSERT OR IGNORE INTO backlog VALUES (?)");
+  if (now && !after?.continues) {
+    db.query("DELETE FROM sessions WHERE key = ?").run(now.key);
+    postpone.run(now.key);
+  }
   if (!after) return true;
 
   const { values, usage, ...columns } = after.summary;
@@ -105,6 +109,7 @@ function apply(db: Database, { id, version, before, after }: Update): boolean {
     title: typeof title === "string" && title.trim() !== "" ? title : null,
     usage: JSON.stringify(usage),
   });
+  if (columns.source === "user") postpone.run(key);
   const keep = db.query("INSERT INTO state VALUES (?, ?, ?)");
   for (const [name, value] of values) keep.run(key, name, JSON.stringify(value));
   return true;

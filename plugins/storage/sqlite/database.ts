@@ -10,6 +10,8 @@ const BUSY_TIMEOUT_MS = 5_000;
 
 /** The file is sound, but another version of skein laid it out. */
 class Outdated extends Error {}
+/** SQLite gave back something that was never stored. */
+export class Garbled extends Error {}
 /** The file system refused. */
 class Unopenable extends Error {}
 
@@ -134,13 +136,22 @@ export function writeMeta(db: Database, name: string, value: string): void {
   db.query("INSERT OR REPLACE INTO meta VALUES (?, ?)").run(name, value);
 }
 
+/** SQLite keeps no checksums, so damage inside a value shows only when that is decoded. */
+export function decoded<T>(decode: () => T): T {
+  try {
+    return decode();
+  } catch (cause) {
+    throw new Garbled("a stored value cannot be read", { cause });
+  }
+}
+
 export function isIndexFailure(error: unknown): boolean {
-  return [SQLiteError, Outdated, Unopenable].some((kind) => error instanceof kind);
+  return [SQLiteError, Garbled, Outdated, Unopenable].some((kind) => error instanceof kind);
 }
 
 /** Content that SQLite rejects, or tables that are not ours, as against a file out of reach. */
 function isDamage(error: unknown): boolean {
-  if (!(error instanceof SQLiteError)) return false;
+  if (!(error instanceof SQLiteError)) return error instanceof Garbled;
   return /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT)/.test(error.code ?? "SQLITE_ERROR");
 }
 

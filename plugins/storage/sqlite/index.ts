@@ -16,6 +16,7 @@ export default definePlugin({
       values: async (key) => (await load()).values(key),
       sync: async (progress) => (await load()).sync(progress),
     });
+    host.provide("textIndex", { read: async (...args) => (await load()).read(...args) });
     host.register("command", {
       name: "session reindex",
       summary: "Rebuild the index from the records",

@@ -3,6 +3,7 @@ import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import type { Json } from "../../../core/index.ts";
 import type { CatalogQuery, Repositories, SessionSummary } from "../../contracts/index.ts";
+import { decoded } from "./database.ts";
 
 type Row = Omit<SessionSummary, "usage"> & { usage: string };
 
@@ -12,7 +13,8 @@ export interface Condition {
   values: (string | number)[];
 }
 
-const SUMMARY = `s.id, coalesce(s.title, 'Untitled session') AS title, s.model, s.workspace,
+export const TITLE = "coalesce(s.title, 'Untitled session') AS title";
+const SUMMARY = `s.id, ${TITLE}, s.model, s.workspace,
   s.created_at, s.updated_at, s.repository, s.branch, s.source, s.parent_id, s.relation,
   s.messages, s.usage`;
 const NEWEST_FIRST = "ORDER BY s.updated_at DESC, s.id";
@@ -40,11 +42,14 @@ export function stateValues(
        WHERE name = ? ${NEWEST_FIRST}`,
     )
     .all(name)
-    .map(({ value, ...row }) => ({ session: summaryOf(row), value: JSON.parse(value) }));
+    .map(({ value, ...row }) => ({
+      session: summaryOf(row),
+      value: decoded(() => JSON.parse(value)),
+    }));
 }
 
 function summaryOf(row: Row): SessionSummary {
-  return { ...row, usage: JSON.parse(row.usage) };
+  return { ...row, usage: decoded(() => JSON.parse(row.usage)) };
 }
 
 export function where(sql: string, ...values: Condition["values"]): Condition {

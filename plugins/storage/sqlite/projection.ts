@@ -1,12 +1,20 @@
 // The services' one way in: every question first catches up with the records.
 import type { Database } from "bun:sqlite";
-import type { Host, Json } from "../../../core/index.ts";
-import type { Catalog, CatalogQuery, Progress, SessionSummary } from "../../contracts/index.ts";
+import type { Awaitable, Host, Json } from "../../../core/index.ts";
+import type {
+  Catalog,
+  CatalogQuery,
+  IndexView,
+  Progress,
+  Scope,
+  SessionSummary,
+  TextIndex,
+} from "../../contracts/index.ts";
 import { catchUp } from "./catch-up.ts";
 import { IndexFile } from "./database.ts";
 import { allOf, childOf, inWorkspace, stateValues, summaries, where } from "./listing.ts";
 
-export class Projection implements Catalog {
+export class Projection implements Catalog, TextIndex {
   readonly file: IndexFile;
 
   constructor(private readonly host: Host) {
@@ -34,10 +42,24 @@ export class Projection implements Catalog {
   }
 
   sync(progress?: (progress: Progress) => void): Promise<void> {
-    return this.#ask(progress, (db) => void db.run("PRAGMA wal_checkpoint(TRUNCATE)"));
+    return this.#ask(progress, async (db) => (await import("./text/purge.ts")).purge(db));
   }
 
-  #ask<T>(progress: CatalogQuery["progress"], question: (db: Database) => T): Promise<T> {
+  read<T>(
+    scope: Scope,
+    work: (view: IndexView) => Promise<T>,
+    progress?: (progress: Progress) => void,
+  ): Promise<T> {
+    return this.#ask(progress, async (db) => {
+      const { openView } = await import("./text/view.ts");
+      return work(openView(db, this.host, scope, progress));
+    });
+  }
+
+  #ask<T>(
+    progress: CatalogQuery["progress"],
+    question: (db: Database) => Awaitable<T>,
+  ): Promise<T> {
     return this.file.use(async (db) => {
       await catchUp(db, this.host.use("store"), progress);
       return question(db);

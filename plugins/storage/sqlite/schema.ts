@@ -1,5 +1,8 @@
 /** Raise this with any change to the tables or to what fills them: older files are then rebuilt. */
-export const SCHEMA_VERSION = 1;
+export const SCHEMA_VERSION = 2;
+
+/** Terms arrive ready made, so only a space may part them. */
+const PUNCTUATION = "!#$%&()*+,-./:;<=>?@[\\]^_`{|}~";
 
 export const SCHEMA = `
   CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -44,5 +47,25 @@ export const SCHEMA = `
     name TEXT NOT NULL,
     value TEXT NOT NULL,
     PRIMARY KEY (session, name)
+  );
+
+  -- Sessions whose text is behind their row, or whose row is gone. Listing only ever adds to this.
+  CREATE TABLE backlog (session INTEGER PRIMARY KEY);
+  -- How far each record's text has been indexed.
+  CREATE TABLE indexed (session INTEGER PRIMARY KEY, cursor INTEGER NOT NULL);
+
+  CREATE TABLE pages (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    session INTEGER NOT NULL,
+    copy INTEGER NOT NULL,
+    first_at INTEGER NOT NULL,
+    last_at INTEGER NOT NULL
+  );
+  CREATE INDEX pages_by_session ON pages (session);
+  -- Apart from pages, so that filtering thousands of those reads little.
+  CREATE TABLE passages (page INTEGER PRIMARY KEY, compressed BLOB NOT NULL);
+  CREATE VIRTUAL TABLE terms USING fts5 (
+    user, assistant, tool_result, title,
+    content = '', tokenize = "ascii tokenchars '${PUNCTUATION}'"
   );
 `;

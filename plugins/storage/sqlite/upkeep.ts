@@ -1,10 +1,12 @@
 // `session reindex`, and the index's part of `doctor`.
 import { type Host, messageOf, SkeinError } from "../../../core/index.ts";
-import type { CommandCall, Finding, Outcome } from "../../contracts/index.ts";
+import type { CommandCall, Finding, Outcome, Progress } from "../../contracts/index.ts";
 import { count } from "../../render/text.ts";
 import { catchUp } from "./catch-up.ts";
 import { isIndexFailure } from "./database.ts";
+import { where } from "./listing.ts";
 import type { Projection } from "./projection.ts";
+import { indexText } from "./text/indexing.ts";
 
 const MEND = "Make that path a writable file on a local disk.";
 
@@ -13,13 +15,16 @@ export async function reindex(
   { file }: Projection,
   { progress, signal }: CommandCall,
 ): Promise<Outcome> {
+  const report = (step: Progress): void => {
+    signal.throwIfAborted();
+    progress(step);
+  };
   try {
     file.discard();
     const totals = await file.useFile(async (db) => {
-      await catchUp(db, host.use("store"), (step) => {
-        signal.throwIfAborted();
-        progress(step);
-      });
+      await catchUp(db, host.use("store"), report);
+      const indexer = await host.find("indexer")?.load();
+      if (indexer) await indexText(db, host.use("store"), indexer, where("TRUE"), report);
       const sums = "SELECT count(*) AS sessions, total(messages) AS messages FROM sessions";
       return db.query<{ sessions: number; messages: number }, []>(sums).get();
     });

@@ -1,0 +1,103 @@
+// Where search and storage meet. The index keeps passages and finds pages of them. What a term is,
+// and which page is best, are the search plugin's business. Either side can be replaced alone.
+import type { Entry, Message } from "../../core/index.ts";
+import type { Progress } from "./commands.ts";
+
+export type PassageRole = Message["role"] | "title";
+
+/** A message, or a part of a long one. Any further JSON fields are kept and given back. */
+export interface Passage {
+  /** Separated by spaces. The index compares them exactly. */
+  terms: string;
+  role: PassageRole;
+  /** In milliseconds since 1970. */
+  at: number;
+  /** A fork copied it, so it is found only while its parent cannot be. */
+  copy?: boolean;
+}
+
+/** Turns entries into passages. */
+export interface Indexer {
+  /** When this changes, all text is indexed afresh. */
+  readonly version: string;
+  /** `line` is the cursor at which the store reads this entry again. */
+  passages(session: string, entry: Entry, line: number): Promise<Passage[]>;
+}
+
+/** `[from, to)`, in milliseconds since 1970. */
+export type Period = readonly [from: number, to: number];
+
+/** Which sessions to look in. Those that a program started are never among them. */
+export interface Scope {
+  /** This session's whole lineage is left out. */
+  without?: string;
+  /** This folder, with its repository's other worktrees. */
+  workspace?: string;
+}
+
+/** Terms that follow each other. With `prefix`, the last may go on. */
+export interface Phrase {
+  terms: readonly string[];
+  prefix?: boolean;
+}
+
+export interface PageQuery {
+  phrases: readonly Phrase[];
+  /** `relevance`: pages with any phrase, by BM25. `recency`: pages with all of them, newest first. */
+  order: "relevance" | "recency";
+  roles?: readonly PassageRole[];
+  /** Only pages that overlap one of these. */
+  periods?: readonly Period[];
+  limit: number;
+  /** Applied before `limit`, so that one long conversation cannot crowd out the rest. */
+  perLineage: number;
+}
+
+/** Consecutive passages of one session. Of two in a session, the later has the higher key. */
+export interface Page {
+  key: number;
+  session: string;
+  title: string;
+  /** The same for a session, its forks and theirs. */
+  lineage: string;
+}
+
+/** A lineage, as its root, or as its oldest member once the root is deleted. */
+export interface Lineage {
+  id: string;
+  title: string;
+  workspace: string | null;
+  /** The latest of any member. */
+  updated_at: string;
+}
+
+export interface IndexView {
+  /** How many pages there are, in scope or not, and how many of them have each phrase. */
+  frequencies(phrases: readonly Phrase[]): Promise<{ pages: number; counts: number[] }>;
+  pages(query: PageQuery): Promise<Page[]>;
+  /** Empty once the page's session is deleted. */
+  passages(page: Page): Promise<Passage[]>;
+  lineage(key: string): Promise<Lineage | undefined>;
+  /** Newest first. With `periods`, only those that went on during one. */
+  recent(limit: number, periods?: readonly Period[]): Promise<Lineage[]>;
+}
+
+export interface TextIndex {
+  /**
+   * Catches up with the records, then runs `work`, which may be run again after a rebuild. Text is
+   * indexed only when `work` first asks about it. What `progress` throws ends the wait.
+   */
+  read<T>(
+    scope: Scope,
+    work: (view: IndexView) => Promise<T>,
+    progress?: (progress: Progress) => void,
+  ): Promise<T>;
+}
+
+declare module "../../core/host/events.ts" {
+  interface Services {
+    textIndex: TextIndex;
+    /** Loaded on first use. */
+    indexer: { load(): Promise<Indexer> };
+  }
+}

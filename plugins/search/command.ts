@@ -1,0 +1,62 @@
+// `skein search` and `/search`.
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { type Host, SkeinError } from "../../core/index.ts";
+import type { CommandCall, Outcome, Period, SearchQuery } from "../contracts/index.ts";
+import { documentOf, rolesFrom, suggestionFor } from "./input.ts";
+import { periodNamed } from "./text/dates.ts";
+import { showResults } from "./view.ts";
+
+const MAX_LIMIT = 1_000;
+
+export async function searchCommand(host: Host, call: CommandCall): Promise<Outcome> {
+  const { session, signal, options } = call;
+  const option = (name: string): string | undefined => options[name]?.toString();
+  const since = await dateFrom("since", option("since"));
+  const until = await dateFrom("until", option("until"));
+  if (since && until && since[0] >= until[1]) {
+    throw new SkeinError("usage", "--since is later than --until, so nothing could match.");
+  }
+  const query: SearchQuery = {
+    query: call.text,
+    roles: rolesFrom(option("role-filter")),
+    limit: limitFrom(option("limit")),
+    workspace: folderFrom(option("workspace"), call.workspace),
+    since: since && new Date(since[0]),
+    until: until && new Date(until[1]),
+    currentSessionId: session?.saved ? session.id : undefined,
+    progress(step) {
+      signal.throwIfAborted();
+      call.progress(step);
+    },
+  };
+  const found = await host.use("search").find(query);
+  const data = documentOf(found, query);
+  if (found.results.length === 0) return { data, text: suggestionFor(query) };
+  const resume = session ? "/resume" : "skein --resume";
+  return { data, view: (look) => showResults(found.results, look, resume) };
+}
+
+function limitFrom(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\s*\d+\s*$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_LIMIT)
+    return Number(text);
+  const advice = `Use a whole number from 1 to ${MAX_LIMIT}.`;
+  throw new SkeinError("usage", `--limit cannot be "${text}". ${advice}`);
+}
+
+/** The folder need not exist any more: its sessions do. */
+function folderFrom(text: string | undefined, base: string): string | undefined {
+  if (text === undefined) return undefined;
+  const path = resolve(base, text.replace(/^~(?=\/|$)/, homedir));
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
+async function dateFrom(flag: string, text: string | undefined): Promise<Period | undefined> {
+  if (text === undefined) return undefined;
+  const period = await periodNamed(text.trim(), new Date());
+  if (period) return period;
+  const advice = 'Write it as 2026-03-01, "1 March 2026", yesterday, "last week" or 7d.';
+  throw new SkeinError("usage", `--${flag} cannot be "${text}". ${advice}`);
+}

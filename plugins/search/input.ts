@@ -1,0 +1,46 @@
+// Filters as people and models write them, and results as they are given back.
+import { type Message, SkeinError } from "../../core/index.ts";
+import type { SearchQuery, SearchResult } from "../contracts/index.ts";
+
+const ROLES: readonly Message["role"][] = ["user", "assistant", "tool_result"];
+
+export function rolesFrom(filter: string | undefined): Message["role"][] | undefined {
+  const names = filter?.split(",").map((name) => name.trim()) ?? [];
+  const roles = names.filter(Boolean).map((name) => {
+    const role = ROLES.find((known) => known === name.toLowerCase().replace(/[\s-]+/, "_"));
+    if (role) return role;
+    const problem = `There is no message role ${JSON.stringify(name.slice(0, 40))}.`;
+    throw new SkeinError("usage", `${problem} Use any of: ${ROLES.join(", ")}.`);
+  });
+  return roles.length > 0 ? [...new Set(roles)] : undefined;
+}
+
+/** What to try after a search that found nothing. */
+export function suggestionFor({ query, roles, workspace, since, until }: SearchQuery): string {
+  const filtered = roles || workspace || since || until;
+  if (!query?.trim()) {
+    return filtered ? "No sessions fit. Try fewer filters." : "There are no earlier sessions yet.";
+  }
+  const ideas = [
+    ...(filtered ? ["fewer filters"] : []),
+    ...(/["“].+["”]/.test(query) ? ["no quotes"] : []),
+    "other words for the same thing",
+    "one distinctive name or a part of it",
+  ];
+  return `No sessions match. Try ${ideas.join(", ")}, or no query to list the latest.`;
+}
+
+/** The document that the tool and `--json` give. Highlights are for screens. */
+export function documentOf(
+  { current_session_id, results }: SearchResult,
+  query: SearchQuery,
+): object {
+  return {
+    current_session_id,
+    results: results.map((match) => ({
+      ...match,
+      hits: match.hits.map(({ seq, role, snippet }) => ({ seq, role, snippet })),
+    })),
+    suggestion: results.length === 0 ? suggestionFor(query) : undefined,
+  };
+}

@@ -1,0 +1,53 @@
+// A whole conversation in bounded space: each prompt, and the last reply to it.
+import { textOf } from "../../../core/index.ts";
+import type { History } from "./history.ts";
+import { clipped, labelOf } from "./show.ts";
+
+interface Line {
+  label: string;
+  text: string;
+  isReply: boolean;
+}
+
+const LENGTH = { least: 120, most: 2_000 };
+/** Room for a label. */
+const LABEL = 60;
+
+export async function outline(history: History, room: number): Promise<string> {
+  const most = Math.max(2, Math.floor(room / (LENGTH.least + LABEL)));
+  const lines: Line[] = [];
+  let omitted = 0;
+  for await (const original of history.read()) {
+    const { message, derived, aside } = original;
+    if (derived || aside !== undefined || message.role === "tool_result") continue;
+    const text = clipped(textOf(message).trim(), LENGTH.most);
+    if (text === "") continue;
+    const isReply = message.role === "assistant";
+    if (isReply && lines.at(-1)?.isReply) lines.pop();
+    lines.push({ label: labelOf(original), text, isReply });
+    // The start says what it was about, and the end how it turned out.
+    if (lines.length > most) omitted += lines.splice(Math.floor(most / 2), 1).length;
+  }
+  if (lines.length === 0) return "It has no messages.";
+
+  const length = fairShare(
+    lines.map(({ text }) => text.length),
+    room - lines.reduce((sum, { label }) => sum + label.length + 4, 0),
+  );
+  const shown = lines.map(({ label, text }) => `${label}\n${clipped(text, length)}`);
+  if (omitted > 0)
+    shown.splice(Math.floor(most / 2), 0, `[${omitted} more messages are left out here.]`);
+  const how = "An outline, without the steps between a prompt and its answer. Use around for more.";
+  return [how, ...shown].join("\n\n");
+}
+
+/** The greatest length to which the longer texts can be cut so that all fit. */
+function fairShare(lengths: readonly number[], room: number): number {
+  let left = room;
+  for (const [at, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (lengths.length - at));
+    if (length > share) return Math.max(0, share);
+    left -= length;
+  }
+  return Infinity;
+}

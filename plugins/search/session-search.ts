@@ -1,0 +1,35 @@
+// The `session_search` tool.
+import { type Host, jsonLine, type ToolContext } from "../../core/index.ts";
+import type { SearchMatch, SearchQuery } from "../contracts/index.ts";
+import { oneLine } from "../render/text.ts";
+import { documentOf, rolesFrom } from "./input.ts";
+
+const LIMIT = { least: 1, usual: 3, most: 5 };
+const TITLE_COLUMNS = 200;
+
+export async function sessionSearch(
+  host: Host,
+  args: { query?: string; role_filter?: string; limit?: number },
+  { session, signal, inlineLimit }: ToolContext,
+): Promise<string> {
+  const query: SearchQuery = {
+    query: args.query,
+    roles: rolesFrom(args.role_filter),
+    limit: Math.min(LIMIT.most, Math.max(LIMIT.least, Math.floor(args.limit ?? LIMIT.usual))),
+    currentSessionId: session.saved ? session.id : undefined,
+    progress: () => signal.throwIfAborted(),
+  };
+  const found = await host.use("search").find(query);
+  const withHits = (most: number): string => {
+    const results = found.results.map(
+      (match): SearchMatch => ({
+        ...match,
+        title: oneLine(match.title, TITLE_COLUMNS),
+        hits: match.hits.slice(0, most),
+      }),
+    );
+    return jsonLine(documentOf({ ...found, results }, query));
+  };
+  // For a small window, fewer hits: output that spilled would no longer be JSON.
+  return [Infinity, 2, 1].map(withHits).find(({ length }) => length <= inlineLimit) ?? withHits(0);
+}

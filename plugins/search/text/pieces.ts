@@ -1,0 +1,66 @@
+// Long texts in pieces, so that memory stays bounded and a match has a place.
+
+export interface Piece {
+  text: string;
+  /** Where it starts in the whole. */
+  from: number;
+}
+
+/** A text that comes in parts of any size. */
+type Source = AsyncIterable<string> | Iterable<string>;
+
+export const PIECE = 4_000;
+/** Pieces overlap, so that a phrase of this length is whole in one of them. */
+const OVERLAP = 200;
+
+export function* cut(text: string, size = PIECE): Generator<Piece> {
+  for (let from = 0; from < text.length; ) {
+    const { end, next } = nextCut(text, from, size);
+    yield { text: text.slice(from, end), from };
+    from = next;
+  }
+}
+
+export async function* cutStream(source: Source, size = PIECE): AsyncGenerator<Piece> {
+  let held = "";
+  let from = 0;
+  for await (const text of source) {
+    held += text;
+    while (held.length > size) {
+      const { end, next } = nextCut(held, 0, size);
+      yield { text: held.slice(0, end), from };
+      held = held.slice(next);
+      from += next;
+    }
+  }
+  if (held !== "") yield { text: held, from };
+}
+
+/** At a space where one is near, so that no half of a word or path is taken for a whole. */
+function nextCut(text: string, from: number, size: number): { end: number; next: number } {
+  if (text.length - from <= size) return { end: text.length, next: text.length };
+  const edgeBefore = (at: number): number => {
+    for (let place = at; place > at - OVERLAP / 2; place--) {
+      if (text.charCodeAt(place - 1) <= 0x20) return place;
+    }
+    return /[\udc00-\udfff]/.test(text[at] ?? "") ? at - 1 : at;
+  };
+  const end = edgeBefore(from + size);
+  return { end, next: edgeBefore(end - OVERLAP) };
+}
+
+/** A part of a text, and whether any follows it. */
+export async function sliceOf(
+  source: Source,
+  from: number,
+  length: number,
+): Promise<{ text: string; more: boolean }> {
+  let text = "";
+  let at = 0;
+  for await (const part of source) {
+    text += part.slice(Math.max(0, from - at), from + length - at);
+    at += part.length;
+    if (at > from + length) return { text, more: true };
+  }
+  return { text, more: false };
+}
