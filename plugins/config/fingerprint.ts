@@ -38,7 +38,8 @@ export function fingerprint(
   const runnable = new Set<string>();
   let bytes = 0;
 
-  function walk(path: string): void {
+  /** A file of an installed package runs only if something imports it. */
+  function walk(path: string, installed = false): void {
     if (!existsSync(path)) return;
     const real = realpathSync(path);
     // Pointing a link at another trusted file changes what runs.
@@ -48,11 +49,9 @@ export function fingerprint(
     const stats = statSync(real, { bigint: true });
     bytes += Number(stats.size);
     if (visited.size > MAX_FILES || bytes > MAX_MIB * 2 ** 20) throw tooLarge(folder);
-    // An installed package runs only if something imports it, which is found below.
-    const installed = relative(workspace, path).split("/").includes("node_modules");
     if (stats.isDirectory()) {
       const names = readdirSync(real).filter((name) => name !== ".git");
-      for (const name of names) walk(join(real, name));
+      for (const name of names) walk(join(real, name), installed || name === "node_modules");
       if (!installed) follow("./", real);
     } else if (stats.isFile()) {
       const key = relative(workspace, real);

@@ -18,11 +18,10 @@ export function loader(builtIns: readonly Plugin[]): Plugin {
       const config = host.use("config");
       const { resume, sessionId, cwd } = host.use("invocation").flags;
       if ((resume || sessionId) && !cwd) {
-        const workspace = await (await import("./resumed.ts")).otherWorkspace(host);
-        if (workspace) {
+        await (await import("./resumed.ts")).followSession(host, async (workspace) => {
           await config.reload({ workspace });
           settings = await roster.start();
-        }
+        });
       }
       checkNames(host, roster, settings);
       if (config.unread().length > 0) {

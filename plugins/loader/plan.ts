@@ -12,6 +12,8 @@ export interface Candidate {
   status: "waiting" | "loaded" | "disabled" | "replaced" | "failed";
   error?: string;
   importMs?: number;
+  /** What its `setup` was given. */
+  settings?: unknown;
 }
 
 /**
@@ -30,4 +32,15 @@ export function nextSlot(
 ): number {
   const ready = slots.findIndex(([first]) => first?.plugin && isMet(first.plugin));
   return Math.max(ready, 0);
+}
+
+/** The same file, or the same built-in. */
+export function isSame(a: Candidate, b: Candidate): boolean {
+  return a.path === b.path && (a.path !== undefined || a.name === b.name);
+}
+
+/** Whether an earlier version should run again if this one fails to. */
+export function canStandIn(old: Candidate, fresh: Candidate): boolean {
+  const wanted = fresh.status === "failed" || (fresh.status === "waiting" && fresh.name === old.name);
+  return wanted && old.path !== undefined && isSame(old, fresh);
 }

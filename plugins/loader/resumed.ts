@@ -1,27 +1,37 @@
 // A session resumed from another folder gets its own workspace's plugins and settings.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { claimedType, entryOn, type Host, isSafeName } from "../../core/index.ts";
+import { claimedType, entryOn, type Host, isSafeName, type Store } from "../../core/index.ts";
 
-/** The workspace of the session that the flags name, when starting there would make a difference. */
-export async function otherWorkspace(host: Host): Promise<string | undefined> {
+/** Enough of a line to hold its type. */
+const CLAIM_BYTES = 96;
+
+/** Only the loaded plugins can find the session, so they start over when its folder differs. */
+export async function followSession(
+  host: Host,
+  restartIn: (workspace: string) => Promise<void>,
+): Promise<void> {
   const { flags, workspace: launched } = host.use("invocation");
   const store = host.find("store");
   // An id that names no session is the launcher's to report.
-  const id =
-    flags.sessionId ?? (await host.sessions.resolve(flags.resume ?? "").catch(() => undefined));
-  if (!store || id === undefined || !isSafeName(id)) return undefined;
+  const id = flags.sessionId ?? (await host.sessions.resolve(flags.resume ?? "").catch(() => ""));
+  if (!store || !isSafeName(id)) return;
+  const workspace = await workspaceOf(store, id);
+  if (!workspace || workspace === launched || !existsSync(workspace)) return;
+  if (!host.use("config").workspace && !existsSync(join(workspace, ".skein"))) return;
+  await restartIn(workspace);
+  // Either workspace's settings may choose the store, and the session must still be in it.
+  if ((await host.find("store")?.end(id)) === undefined) await restartIn(launched);
+}
+
+/** From the last setup, parsing no other line. */
+async function workspaceOf(store: Store, id: string): Promise<string | undefined> {
+  const decoder = new TextDecoder();
   for await (const line of store.readBack(id)) {
-    const claim = claimedType(String.fromCharCode(...line.bytes.subarray(0, 96)));
+    const claim = claimedType(decoder.decode(line.bytes.subarray(0, CLAIM_BYTES)));
     const entry = claim === "setup" || claim === "snapshot" ? entryOn(line) : undefined;
-    const setup =
-      entry?.type === "snapshot" ? entry.state.setup : entry?.type === "setup" && entry.setup;
-    if (!setup) continue;
-    const { workspace } = setup;
-    const matters = host.use("config").workspace
-      ? existsSync(workspace)
-      : existsSync(join(workspace, ".skein"));
-    return workspace !== launched && matters ? workspace : undefined;
+    if (entry?.type === "setup") return entry.setup.workspace;
+    if (entry?.type === "snapshot") return entry.state.setup?.workspace;
   }
   return undefined;
 }

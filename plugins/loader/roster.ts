@@ -10,7 +10,7 @@ import {
   within,
 } from "../../core/index.ts";
 import type { Importer } from "./importer.ts";
-import { type Candidate, nextSlot, slotsOf } from "./plan.ts";
+import { type Candidate, canStandIn, isSame, nextSlot, slotsOf } from "./plan.ts";
 import { type LoaderSettings, readLoaderSettings } from "./settings.ts";
 import { findSources } from "./sources.ts";
 
@@ -42,21 +42,28 @@ export class Roster {
     const preferred = slotsOf(found).flatMap((slot) => slot.slice(0, 1));
     const loaded = this.candidates.filter(({ status }) => status === "loaded");
     const staying = loaded.filter(
-      (old) =>
-        preferred.some(({ plugin }) => plugin === old.plugin) ||
-        // A slip in an edit must not take a working guard away.
-        found.some(({ path, status }) => status === "failed" && path === old.path) ||
-        this.#isInUse(old),
+      (old) => preferred.some(({ plugin }) => plugin === old.plugin) || this.#isInUse(old),
     );
-    await this.#unload(loaded.filter((old) => !staying.includes(old)));
-    const others = (fresh: Candidate): Candidate[] => {
-      const old = staying.find(({ name, path }) =>
-        path ? path === fresh.path : name === fresh.name && !fresh.path,
-      );
-      return old ? [Object.assign(old, { error: fresh.error })] : [fresh];
+    const leaving = loaded.filter((old) => !staying.includes(old));
+    await this.#unload(leaving);
+
+    // A slip in an edit must not take a working guard away, so the old version is next in line.
+    const spares = new Map<Candidate, Candidate>();
+    const lineUp = (fresh: Candidate): Candidate[] => {
+      const kept = staying.find((old) => isSame(old, fresh));
+      const spare = leaving.find((old) => canStandIn(old, fresh));
+      if (!spare) return [kept ?? fresh];
+      spare.status = "waiting";
+      spares.set(spare, fresh);
+      return [spare, fresh];
     };
-    this.candidates = [...new Set([...found.flatMap(others), ...staying])];
+    this.candidates = [...new Set([...found.flatMap(lineUp), ...staying])];
     await this.#load(settings, false, session);
+    for (const [spare, fresh] of spares) {
+      spare.error = fresh.error;
+      const unused = spare.status === "loaded" ? fresh : spare;
+      this.candidates = this.candidates.filter((each) => each !== unused);
+    }
   }
 
   /** Open sessions hold their store, and a surface is what runs the reload. */
@@ -96,11 +103,9 @@ export class Roster {
           continue;
         }
         try {
-          const options = {
-            settings: await settingsOf(plugin, origin, settings),
-            timeoutMs: origin === "built-in" ? Infinity : settings.timeoutMs,
-          };
-          await this.host.plugins.load(plugin, options);
+          candidate.settings ??= await settingsOf(plugin, origin, settings);
+          const timeoutMs = origin === "built-in" ? Infinity : settings.timeoutMs;
+          await this.host.plugins.load(plugin, { settings: candidate.settings, timeoutMs });
           candidate.status = "loaded";
         } catch (error) {
           const fatal = error instanceof BadSetting || (origin === "built-in" && isMet(plugin));

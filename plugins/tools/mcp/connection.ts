@@ -84,8 +84,7 @@ export async function connect(
     await transport.close();
   };
   const explain = (cause: unknown): Error => {
-    const late = cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout;
-    const what = late ? `no answer within ${timeout / 1000} s` : messageOf(cause).slice(0, 2_000);
+    const what = isLate(cause) ? `no answer within ${timeout / 1000} s` : messageOf(cause).slice(0, 2_000);
     return new Error((transport instanceof ChildTransport && transport.ending) || what, { cause });
   };
 
@@ -111,11 +110,16 @@ export async function connect(
         return toOutput(await client.callTool({ name, arguments: args }, { signal, ...patience }));
       } catch (error) {
         // A restarted HTTP server has forgotten this session. The call is never sent twice.
-        if (settings.url && !(error instanceof ProtocolError) && !signal.aborted) await close();
+        const sound = error instanceof ProtocolError || isLate(error) || signal.aborted;
+        if (settings.url && !sound) await close();
         throw explain(error);
       }
     },
   };
+}
+
+function isLate(error: unknown): boolean {
+  return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
 }
 
 function httpTransport(url: string, { headers }: ServerSettings): StreamableHTTPClientTransport {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { ROOT } from "../../../build/compile.ts";
 import { differences, fingerprint } from "../../../plugins/config/fingerprint.ts";
 import { fakeModel } from "../../support/fake-model.ts";
 import { terminal } from "../../support/terminal.ts";
@@ -117,6 +118,19 @@ test("a session resumed from another folder gets its own workspace's plugins", a
   await w.run(["trust"], other);
   await w.run(["-r", id, "-p", "more"]);
   expect(offered()).toEqual(["theirs"]);
+});
+
+test("a session stays with the store that it was found in", async () => {
+  using model = fakeModel();
+  const store = `import { jsonlStore } from "${join(ROOT, "plugins/storage/jsonl/index.ts")}";`;
+  const own = plugin("own", 'host.provide("store", jsonlStore(process.env.HOME + "/shared"))');
+  using w = world({ model, files: { ".skein/plugins/own.ts": store + own, "b/file": "" } });
+  await w.run(["trust"]);
+  const shared = ["--plugin", ".skein/plugins/own.ts", "--session-id", "s"];
+  await w.run([...shared, "--cwd", "b", "-p", "first"]);
+  const { stderr } = await w.run(["--session-id", "s", "-p", "second"]);
+  expect([model.requests[1].raw, w.sessions()]).toEqual([expect.stringContaining("first"), []]);
+  expect(stderr).toContain(`the plugins and settings of ${w.workspace} still apply`);
 });
 
 const changes: Record<string, [change: (w: World) => unknown, path: string]> = {

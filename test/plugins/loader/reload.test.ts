@@ -52,7 +52,7 @@ test("/reload takes up edits, new files, removals and settings, in the same sess
   expect(model.requests[1].raw).toMatch(/remember this.*Sweep/);
 });
 
-test("an edit that does not parse, or never finishes, leaves the working guard in place", async () => {
+test("an edit that does not parse, never finishes or throws leaves the working guard in place", async () => {
   using model = fakeModel([{ calls: [{ name: "ping" }] }]);
   using w = world({ model, config: "[plugins]\ntimeout_seconds = 1" });
   const gate = (why: string) =>
@@ -63,7 +63,7 @@ test("an edit that does not parse, or never finishes, leaves the working guard i
   install(w, "file.ts", gate("first"));
   const send = repl(w);
   await send("/plugins");
-  for (const slip of ["export default {", "await new Promise(() => {})"]) {
+  for (const slip of ["export default {", "await new Promise(() => {})", plugin("gate", "oops()")]) {
     install(w, "file.ts", slip);
     expect(await send("/reload")).toMatchObject({
       status: "error",
