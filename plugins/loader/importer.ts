@@ -7,6 +7,7 @@ import { contain, type Suspects } from "./containment.ts";
 import type { Candidate } from "./plan.ts";
 import type { LoaderSettings } from "./settings.ts";
 import type { Source } from "./sources.ts";
+import { failStalledRuns, watched } from "./stalls.ts";
 
 export interface Importer {
   /** Never rejects. Each call reads the files anew. */
@@ -22,6 +23,7 @@ export function createImporter(host: Host): Importer {
       void build.module("skein/plugin", () => ({ exports: { ...api }, loader: "object" })),
   });
   contain(host, suspects);
+  failStalledRuns();
 
   async function importOne(source: Source, timeoutMs: number): Promise<Candidate> {
     const started = performance.now();
@@ -32,7 +34,7 @@ export function createImporter(host: Host): Importer {
       suspects.names.set(root, source.name);
       // A module whose top-level await never ended stays cached under its old name for ever.
       const specifier = `${entryOf(root)}${round > 1 ? `?${round}` : ""}`;
-      const plugin = pluginOf(await within(import(specifier), timeoutMs));
+      const plugin = watched(pluginOf(await within(import(specifier), timeoutMs)));
       suspects.names.set(root, plugin.name);
       const importMs = performance.now() - started;
       return { ...source, name: plugin.name, plugin, status: "waiting", importMs };

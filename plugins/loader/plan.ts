@@ -41,6 +41,7 @@ export function isSame(a: Candidate, b: Candidate): boolean {
 
 /** Whether an earlier version should run again if this one fails to. */
 export function canStandIn(old: Candidate, fresh: Candidate): boolean {
-  const wanted = fresh.status === "failed" || (fresh.status === "waiting" && fresh.name === old.name);
+  const wanted =
+    fresh.status === "failed" || (fresh.status === "waiting" && fresh.name === old.name);
   return wanted && old.path !== undefined && isSame(old, fresh);
 }

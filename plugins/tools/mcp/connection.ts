@@ -84,7 +84,9 @@ export async function connect(
     await transport.close();
   };
   const explain = (cause: unknown): Error => {
-    const what = isLate(cause) ? `no answer within ${timeout / 1000} s` : messageOf(cause).slice(0, 2_000);
+    const what = isLate(cause)
+      ? `no answer within ${timeout / 1000} s`
+      : messageOf(cause).slice(0, 2_000);
     return new Error((transport instanceof ChildTransport && transport.ending) || what, { cause });
   };
 

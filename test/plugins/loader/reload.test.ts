@@ -63,7 +63,11 @@ test("an edit that does not parse, never finishes or throws leaves the working g
   install(w, "file.ts", gate("first"));
   const send = repl(w);
   await send("/plugins");
-  for (const slip of ["export default {", "await new Promise(() => {})", plugin("gate", "oops()")]) {
+  for (const slip of [
+    "export default {",
+    "await new Promise(() => {})",
+    plugin("gate", "oops()"),
+  ]) {
     install(w, "file.ts", slip);
     expect(await send("/reload")).toMatchObject({
       status: "error",
