@@ -1,12 +1,6 @@
 // A tool or command may rightly take hours, so it has no time limit. But when the process has
 // nothing left to wait for, one that is still running never will finish, and can be failed.
-import {
-  type Host,
-  messageOf,
-  type Plugin,
-  type Registry,
-  SkeinError,
-} from "../../core/index.ts";
+import { type Host, messageOf, type Plugin, type Registry, SkeinError } from "../../core/index.ts";
 
 /** How to fail each `run` that is under way. */
 const running = new Set<() => void>();

@@ -43,21 +43,29 @@ test.each([
 });
 
 test("a tool that can never finish fails, and the turn goes on", async () => {
-  using model = fakeModel([{ calls: [{ name: "stuck" }, { name: "slow" }, { name: "stuck" }] }, "fine"]);
+  using model = fakeModel([
+    { calls: [{ name: "stuck" }, { name: "slow" }, { name: "stuck" }] },
+    "fine",
+  ]);
   using w = world({ model });
-  const body = tool("stuck", "() => new Promise(() => {})") + tool("slow", '() => Bun.sleep(50).then(() => "late")');
+  const body =
+    tool("stuck", "() => new Promise(() => {})") +
+    tool("slow", '() => Bun.sleep(50).then(() => "late")');
   install(w, "idle.ts", plugin("idle", body));
   const { code, stdout } = await w.run(["-p", "go"]);
   const failure = expect.stringContaining('Plugin "idle" was waiting');
   expect([code, stdout, results(model).sort()]).toEqual([0, "fine\n", [failure, failure, "late"]]);
 });
 
-test.each(["new Promise(() => {})", "undefined.field"])("a command that gives %s names its plugin", async (expression) => {
-  using w = world();
-  install(w, "odd.ts", saying("odd", expression));
-  const { code, stderr } = await w.run(["odd"]);
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/^Plugin "odd" [^\n]*\n$/)]);
-});
+test.each(["new Promise(() => {})", "undefined.field"])(
+  "a command that gives %s names its plugin",
+  async (expression) => {
+    using w = world();
+    install(w, "odd.ts", saying("odd", expression));
+    const { code, stderr } = await w.run(["odd"]);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^Plugin "odd" [^\n]*\n$/)]);
+  },
+);
 
 test("however a plugin prints, stdout holds only the protocol", async () => {
   using model = fakeModel(({ messages }) =>
