@@ -132,7 +132,7 @@ test("/model, /role, /rewind and /fork pick from a list, and the footer follows"
   await t.sees(/Rewound[\s\S]*─\n› second\n─/);
   expect(t.cellOf("second").isDim()).toBeTruthy();
   t.type(KEY.ctrl("u"));
-  await pick("/fork", "");
+  await pick("/fork", "end");
   await t.sees("Forked here");
   expect(w.sessions()).toHaveLength(2);
 });

@@ -5,16 +5,16 @@ import type { Key } from "../model/keys.ts";
 import { Tty } from "../screen/tty.ts";
 import { frameOf, rowsOf } from "../view/frame.ts";
 import { SPIN_MS } from "../view/status.ts";
+import { SURFACE } from "./commands.ts";
 import { Composer } from "./composer.ts";
 import { Conversation } from "./conversation.ts";
 import { press } from "./keyboard.ts";
+import { Pacer } from "./pacer.ts";
 import { Pager } from "./pager.ts";
 import { Questions } from "./questions.ts";
 import { sceneOf, windowTitle } from "./scene.ts";
-import { SURFACE, Work } from "./work.ts";
+import { Work } from "./work.ts";
 
-/** Events are drawn at most this often. A key is drawn at once. */
-const FRAME_MS = 25;
 /** How long a session's first frame waits for its history and footer. */
 const FIRST_FRAME_MS = 150;
 const FLASH_MS = 2_000;
@@ -42,15 +42,14 @@ export class App {
   /** About sessions that are not open here, but may be about to be. */
   #notices: Notice[] = [];
   #keys: Promise<void> = Promise.resolve();
-  #next: { timer: Timer; at: number } | undefined;
-  #notBefore = 0;
+  #pacer = new Pacer(() => this.#draw());
   #closed = false;
 
   constructor(
     readonly host: Host,
     private readonly options: AppOptions,
   ) {
-    const changed = (): void => this.drawSoon();
+    const changed = (): void => this.#pacer.soon();
     this.quit = options.quit;
     this.color = host.use("terminal").look().color;
     this.tty = new Tty({
@@ -105,14 +104,7 @@ export class App {
   /** A few words in the footer, for a moment. */
   say(text: string): void {
     this.flash = { text, until: performance.now() + FLASH_MS };
-    this.drawSoon();
-  }
-
-  drawSoon(delayMs = 0): void {
-    const at = Math.max(performance.now() + delayMs, this.#notBefore);
-    if (this.#closed || (this.#next && this.#next.at <= at)) return;
-    clearTimeout(this.#next?.timer);
-    this.#next = { at, timer: setTimeout(() => this.#draw(), Math.max(0, at - performance.now())) };
+    this.#pacer.soon();
   }
 
   /** Gives the terminal back at once. Resolves when what was running has recorded its end. */
@@ -139,26 +131,26 @@ export class App {
 
   /** In order, even when one of them has to wait for something. */
   #take(keys: readonly Key[]): void {
-    this.#keys = this.#keys
-      .then(async () => {
-        for (const key of keys) {
-          const waiting = this.#closed ? undefined : press(this, key);
-          await waiting?.catch((error) =>
-            this.current?.conversation.note("error", messageOf(error)),
-          );
-        }
-        this.#draw();
-      })
-      .catch(this.options.crash);
+    this.#keys = this.#keys.then(() => this.#press(keys)).catch(this.options.crash);
   }
 
-  #draw(): void {
-    clearTimeout(this.#next?.timer);
-    this.#next = undefined;
+  async #press(keys: readonly Key[]): Promise<void> {
+    for (const key of keys) {
+      const waiting = this.#closed ? undefined : press(this, key);
+      if (!waiting) continue;
+      await waiting.catch((error) => this.current?.conversation.note("error", messageOf(error)));
+      // The keys behind it were pressed before any question that has appeared meanwhile.
+      this.questions.hide();
+    }
+    this.#pacer.now();
+  }
+
+  /** Returns how soon the screen will change by itself, if it will. */
+  #draw(): number | undefined {
     const nothingYet = !this.current && !this.questions.pending && this.screen.length === 0;
-    if (this.#closed || this.tty.lent || nothingYet) return;
-    const started = performance.now();
-    if (this.flash && this.flash.until <= started) this.flash = undefined;
+    if (this.#closed || this.tty.lent || nothingYet) return undefined;
+    const now = performance.now();
+    if (this.flash && this.flash.until <= now) this.flash = undefined;
     try {
       const frame = frameOf(sceneOf(this), this.tty.size);
       this.screen = rowsOf(frame);
@@ -166,25 +158,21 @@ export class App {
     } catch (error) {
       this.options.crash(error);
     }
-    // A costly frame is followed by a longer rest, so that drawing never starves the keyboard.
-    const now = performance.now();
-    this.#notBefore = now + Math.min(250, Math.max(FRAME_MS, (now - started) * 3));
-    // Nothing else sets a timer, so an idle TUI never wakes.
-    if (this.work.busy && !this.questions.shown) this.drawSoon(SPIN_MS);
-    else if (this.flash) this.drawSoon(this.flash.until - now);
+    if (this.work.busy && !this.questions.shown) return SPIN_MS;
+    return this.flash && this.flash.until - now;
   }
 
   async #switchTo(session: Session): Promise<void> {
     this.current?.conversation.close();
     const conversation: Conversation = new Conversation(this.host, session, () => {
-      if (this.current?.conversation === conversation) this.drawSoon();
+      if (this.current?.conversation === conversation) this.#pacer.soon();
     });
     // A slow plugin delays the footer, never the editor.
     await Promise.allSettled([within(conversation.load(), FIRST_FRAME_MS)]);
     this.current = { conversation, pager: new Pager(conversation) };
     this.composer.history.follow(session.id, conversation.workspace);
     for (const notice of this.#notices.splice(0)) this.notify(notice);
-    this.#draw();
+    this.#pacer.now();
   }
 
   async #pick(all: boolean, signal?: AbortSignal): Promise<string | undefined> {
@@ -194,7 +182,7 @@ export class App {
       workspace: this.#workspace(),
       except: this.current?.conversation.session.id,
       color: this.color,
-      changed: () => this.drawSoon(),
+      changed: () => this.#pacer.soon(),
     });
     return picker.ask(this.questions, signal);
   }

@@ -39,6 +39,7 @@ export class Composer {
   set(text: string): void {
     this.editor = withText(this.editor, text);
     this.menu = this.#recalled = this.#paths = undefined;
+    this.options.changed();
   }
 
   /** Puts text that was not sent before whatever has been typed since. */

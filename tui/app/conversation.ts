@@ -145,7 +145,8 @@ export class Conversation {
   }
 
   /** The same words twice running are said once. */
-  note(tone: Tone, text: string): void {
+  note(tone: Tone, said: string): void {
+    const text = this.host.secrets.mask(said);
     const last = this.transcript.at(this.transcript.end - 1);
     if (last?.kind !== "note" || last.text !== text)
       this.transcript.add({ kind: "note", tone, text });

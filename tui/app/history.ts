@@ -3,6 +3,7 @@ import type { Host } from "../../core/index.ts";
 import { promptsOf } from "./record.ts";
 
 const SESSIONS = 50;
+const PATIENCE_MS = 3_000;
 
 export class History {
   /** The latest first, each once. */
@@ -20,14 +21,20 @@ export class History {
     this.#lines = [line, ...this.#lines.filter((other) => other !== line)];
   }
 
-  /** The latest `amount`, or all that there are. Reads no more than it must. */
+  /** The latest `amount`, or as many as there are so far. Reads no more than it must. */
   async latest(amount: number): Promise<string[]> {
+    const reading = this.#read(amount);
+    // Keys wait for this, and an index that is catching up can take long.
+    await Promise.race([reading, Bun.sleep(PATIENCE_MS)]);
+    return this.#lines.slice(0, amount);
+  }
+
+  async #read(amount: number): Promise<void> {
     while (this.#older && this.#lines.length < amount) {
       const { value, done } = await this.#older.next();
       if (done) this.#older = undefined;
       else if (value.trim() !== "" && !this.#lines.includes(value)) this.#lines.push(value);
     }
-    return this.#lines.slice(0, amount);
   }
 
   async *#recorded(id: string, workspace: string): AsyncGenerator<string> {

@@ -8,6 +8,8 @@ import { textWidth } from "../view/editor.ts";
 import type { App } from "./app.ts";
 
 const AGAIN = "Ctrl+C again to quit";
+const LONGEST_PASTE = 4_000_000;
+const TOO_LONG = "Too long to paste: use a file";
 const SEARCHED_PROMPTS = 500;
 
 /** Later keys must wait for the promise, if there is one. */
@@ -21,6 +23,7 @@ export function press(app: App, key: Key): Promise<void> | undefined {
   const { showKeys, flash } = app;
   if (key.name !== "mouse") [app.showKeys, app.flash] = [false, undefined];
   if (chord === "ctrl+c") return void (flash?.text === AGAIN ? app.quit(EXIT.ok) : cancel(app));
+  if (key.name === "paste" && key.text.length > LONGEST_PASTE) return void app.say(TOO_LONG);
   if (chord === "ctrl+z") return tty.lend(suspend);
   if (chord === "ctrl+l") return void tty.repaint();
   if (questions.press(key, tty.size)) return undefined;

@@ -9,10 +9,10 @@ import { Transcript } from "../model/transcript.ts";
 import { movedChoice } from "../view/menu.ts";
 import { type PickerState, pickerPanel, type SessionRow } from "../view/picker.ts";
 import type { Panel, Size } from "../view/style.ts";
+import { SURFACE } from "./commands.ts";
 import type { Questions } from "./questions.ts";
 import { readPage } from "./record.ts";
 import { findRows } from "./session-rows.ts";
-import { SURFACE } from "./work.ts";
 
 const PAGE = 200;
 /** A search waits for a pause in the typing. */

@@ -55,8 +55,13 @@ export class Questions implements User {
   /** The editor took a key. With `sent`, it was the last of a message. */
   typed(sent: boolean): void {
     this.#typedAt = sent ? -Infinity : performance.now();
+    this.hide();
+  }
+
+  /** It hears nothing more until it is drawn again, which a guarded one is only after a pause. */
+  hide(): void {
     this.#shown = false;
-    this.#guard();
+    this.#notBefore = this.#queue[0]?.dialog.guarded ? performance.now() + GUARD_MS : 0;
   }
 
   /** False when the key is for something else. */
@@ -130,12 +135,7 @@ export class Questions implements User {
     this.ask(inputDialog(question), signal);
 
   #nextInLine(): void {
-    this.#shown = false;
-    this.#guard();
+    this.hide();
     this.changed();
-  }
-
-  #guard(): void {
-    this.#notBefore = this.#queue[0]?.dialog.guarded ? performance.now() + GUARD_MS : 0;
   }
 }

@@ -7,26 +7,21 @@ import {
   type Turn,
   type User,
 } from "../../core/index.ts";
-import type { CommandContext, Outcome, Progress } from "../../plugins/contracts/index.ts";
-import { showOutcome } from "../../plugins/render/outcome.ts";
-import { inert } from "../../plugins/render/text.ts";
+import type { Outcome, Progress } from "../../plugins/contracts/index.ts";
 import { duration } from "../view/status.ts";
+import { isCommand, itemOf, outcomeOf, type PickSession, SURFACE } from "./commands.ts";
 import type { Conversation } from "./conversation.ts";
-
-export const SURFACE = "a terminal window";
 
 /** A turn this long says how long it took. */
 const LONG_TURN_MS = 20_000;
-/** How much of a command's stream the transcript takes. */
-const STREAM_CHARACTERS = 200_000;
+const NOT_IN_A_TURN = "That cannot run during a turn. Wait for it to end, or press Esc.";
 
 /** What running a line needs of the rest of the TUI. */
 export interface Desk {
   readonly user: User;
   conversation(): Conversation;
   switchTo(session: Session): Promise<void>;
-  /** The picker. Resolves to an id, or to nothing when the user gives up. */
-  pick(all: boolean, signal: AbortSignal): Promise<string | undefined>;
+  pick: PickSession;
   /** Puts text back in the editor. */
   giveBack(lines: readonly string[]): void;
   quit(): void;
@@ -83,12 +78,10 @@ export class Work {
   }
 
   #advance(): void {
-    for (
-      let line = this.#waiting[0];
-      line !== undefined && !this.command;
-      line = this.#waiting[0]
-    ) {
-      if (this.host.use("commands").isSlash(line) || /^!\s*\S/.test(line)) this.#runCommand(line);
+    while (!this.command) {
+      const [line] = this.#waiting;
+      if (line === undefined) break;
+      if (isCommand(this.host, line)) this.#runCommand(line);
       else if (!this.turn) this.#runTurn(line);
       else if (!this.turn.handle?.steer(line)) break;
       this.#waiting.shift();
@@ -137,68 +130,36 @@ export class Work {
   }
 
   #runCommand(line: string): void {
+    const { user, pick } = this.desk;
+    const { session, workspace } = this.desk.conversation();
     this.#begin("command", line.startsWith("!") ? "Running" : line.trim(), async (job) => {
+      const { signal } = job.abort;
+      const progress = (made: Progress): void => void Object.assign(job, { progress: made });
+      const context = { session, workspace, user, signal, progress, surface: SURFACE };
       try {
-        await this.#apply(line, await this.#outcomeOf(line, job), job);
+        await this.#apply(line, await outcomeOf(this.host, line, context, pick), signal);
         return true;
       } catch (error) {
         const conversation = this.desk.conversation();
-        if (job.abort.signal.aborted) conversation.note("warning", "Interrupted.");
+        const busy = error instanceof BusyError;
+        if (signal.aborted) conversation.note("warning", "Interrupted.");
+        else if (busy && this.turn) conversation.note("warning", NOT_IN_A_TURN);
         else conversation.note("error", messageOf(error));
-        if (error instanceof BusyError) this.#waiting.unshift(line);
+        if (busy) this.#waiting.unshift(line);
         return false;
       }
     });
   }
 
-  async #outcomeOf(line: string, job: Job): Promise<Outcome> {
-    const { session, workspace } = this.desk.conversation();
-    const { signal } = job.abort;
-    const progress = (made: Progress): void => {
-      job.progress = made;
-    };
-    const context: CommandContext = {
-      session,
-      workspace,
-      signal,
-      progress,
-      surface: SURFACE,
-      user: this.desk.user,
-    };
-    const commands = this.host.use("commands");
-    if (line.startsWith("!")) {
-      await commands.run("shell", { text: line.slice(1).trim() }, context);
-      // Its output is in the record, and so on the screen.
-      return {};
-    }
-    const picking = /^\s*\/resume(\s+all)?$/i.exec(line);
-    if (!picking) return commands.runLine(line, context);
-    const id = await this.desk.pick(picking[1] !== undefined, signal);
-    return id ? commands.run("resume", { args: [id] }, context) : {};
-  }
-
-  async #apply(line: string, outcome: Outcome, job: Job): Promise<void> {
+  async #apply(line: string, outcome: Outcome, signal: AbortSignal): Promise<void> {
     if (outcome.session && outcome.session !== this.desk.conversation().session) {
       // A turn is never left running where nobody can see it or answer it.
       this.turn?.abort.abort();
       await this.turn?.done;
       await this.desk.switchTo(outcome.session);
     }
-    let streamed = "";
-    for await (const piece of outcome.stream ?? []) {
-      streamed += piece;
-      if (streamed.length <= STREAM_CHARACTERS && !job.abort.signal.aborted) continue;
-      streamed = `${streamed.slice(0, STREAM_CHARACTERS)}\n… Run it from the shell for the rest.`;
-      break;
-    }
-    if (outcome.view || outcome.text || streamed) {
-      const { transcript } = this.desk.conversation();
-      transcript.add({
-        kind: "view",
-        line,
-        view: (look) => showOutcome(outcome, look) + inert(streamed),
-      });
-    }
+    const item = await itemOf(line, outcome, signal);
+    if (item) this.desk.conversation().transcript.add(item);
     if (outcome.draft !== undefined) this.desk.giveBack([outcome.draft]);
     // Sent as it is, even if it starts with a slash.
     const { prompt } = outcome;
