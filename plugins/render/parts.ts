@@ -9,6 +9,7 @@ import {
   type ToolResultMessage,
   textOf,
 } from "../../core/index.ts";
+import { oneLine } from "./text.ts";
 
 /** Text is raw: each format makes it inert. */
 export type Part =
@@ -39,6 +40,11 @@ const CHANGES: ReadonlyMap<string, string> = new Map([
   ["attachment", "An attachment was dropped from the context"],
 ]);
 
+const ASIDES: ReadonlyMap<string, string> = new Map([
+  ["checkpoint", "Checkpoint"],
+  ["failed", "A reply that broke off"],
+]);
+
 /** An empty reply says nothing, and a summary is shown with the edit that used it. */
 const SILENT_ASIDES = ["empty", "summary"];
 
@@ -49,7 +55,8 @@ export function partsOf(entry: Entry): Part[] {
   if (entry.aside === undefined) return messageParts(entry.message, entry.at);
   const calls = callsOf(entry.message).map((call) => call.name + JSON.stringify(call.arguments));
   const text = [textOf(entry.message), ...calls].join("\n").trim();
-  return text ? [{ kind: "aside", label: `Outside the context: ${entry.aside}`, text }] : [];
+  const label = ASIDES.get(entry.aside) ?? `Outside the context: ${entry.aside}`;
+  return text ? [{ kind: "aside", label, text }] : [];
 }
 
 function messageParts(message: Message, at: string): Part[] {
@@ -58,7 +65,10 @@ function messageParts(message: Message, at: string): Part[] {
   }
   if (message.role === "user") {
     if (!message.source) return [{ kind: "prompt", at, content: message.content }];
-    return [{ kind: "aside", label: `From ${message.source}`, text: textOf(message) }];
+    const text = textOf(message);
+    const label =
+      message.source === "shell" ? oneLine(text.split("\n", 1)[0] ?? "", 120) : "Told to the model";
+    return [{ kind: "aside", label, text }];
   }
   const said = message.content.flatMap((block): Part[] => {
     if (block.type === "tool_call" || block.text.trim() === "") return [];

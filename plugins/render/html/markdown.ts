@@ -1,6 +1,8 @@
 // Markdown from a model, as HTML that can neither run nor load anything.
+
+import { tokensOf } from "../code.ts";
 import { inert } from "../text.ts";
-import { Markup } from "./markup.ts";
+import { html, Markup } from "./markup.ts";
 
 /** Raw HTML is shown as the text that it is. */
 export const NO_RAW_HTML = { noHtmlBlocks: true, noHtmlSpans: true } as const;
@@ -27,5 +29,20 @@ const disarm = new HTMLRewriter()
 
 export function markdown(text: string): Markup {
   const rendered = Bun.markdown.html(inert(text), { ...NO_RAW_HTML, autolinks: true });
-  return new Markup(/<(?:a|img) /.test(rendered) ? disarm.transform(rendered) : rendered);
+  const disarmed = /<(?:a|img) /.test(rendered) ? disarm.transform(rendered) : rendered;
+  return new Markup(
+    disarmed.replace(FENCE, (_, language, code) => coloured(code, language).source),
+  );
+}
+
+/** Every `<` of the text itself is escaped, so only a real code block can match. */
+const FENCE = /<pre><code class="language-([^"]*)">([^<]*)<\/code><\/pre>/g;
+const ESCAPED: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
+
+function coloured(escaped: string, language: string): Markup {
+  const code = escaped.replace(/&\w+;/g, (entity) => ESCAPED[entity] ?? entity);
+  const spans = tokensOf(code, language).map(({ text, kind }) =>
+    kind && text ? html`<span class="code-${kind}">${text}</span>` : text,
+  );
+  return html`<pre><code>${spans}</code></pre>`;
 }

@@ -26,7 +26,7 @@ export function toolBlock({ id, name, call, result }: ToolPart): Markup {
 }
 
 /** The arguments, but for one that `shown` gives in full. */
-export function argumentList(call: Pick<ToolCall, "arguments" | "malformed">, shown = ""): Markup {
+function argumentList(call: ToolCall, shown = ""): Markup {
   const rows = Object.entries({ ...call.arguments, malformed: call.malformed })
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]);

@@ -1,9 +1,10 @@
 // Choosing an export's format and place.
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { extname, join, resolve } from "node:path";
 import { type Host, type Session, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, Exporter, Outcome } from "../../contracts/index.ts";
+import { isFolder } from "../places.ts";
 import { writeNewFile } from "./file.ts";
 
 type Call = CommandCall & { session: Session };
@@ -30,7 +31,7 @@ export async function exportFromSlash(host: Host, call: Call): Promise<Outcome> 
 /** Writes the file `target`, or when that is a folder, a file in it named after the session. */
 async function save(host: Host, call: Call, target: string): Promise<Outcome> {
   const { session, signal } = call;
-  const inFolder = statSync(target, { throwIfNoEntry: false })?.isDirectory() === true;
+  const inFolder = isFolder(target);
   const implied = inFolder ? undefined : findFormat(host, extname(target).slice(1));
   const exporter = chooseFormat(host, call.options.format ?? implied?.name);
   const path = inFolder ? freeName(join(target, `skein-${session.id}`), exporter.name) : target;
@@ -54,6 +55,6 @@ function chooseFormat(host: Host, given: string | boolean = DEFAULT_FORMAT): Exp
 function freeName(stem: string, extension: string): string {
   for (let copy = 1; ; copy++) {
     const path = `${stem}${copy > 1 ? `-${copy}` : ""}.${extension}`;
-    if (!statSync(path, { throwIfNoEntry: false })) return path;
+    if (!existsSync(path)) return path;
   }
 }
