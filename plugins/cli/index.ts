@@ -60,6 +60,7 @@ function cli(version: string, given: Arguments, terminal: OwnedTerminal): Plugin
       host.provide("commands", commands);
       host.register("command", {
         name: "help",
+        access: "read",
         shell: false,
         summary: "List the commands",
         run: async () => (await import("./help.ts")).slashHelp(commands.slash()),

@@ -1,4 +1,4 @@
-import type { Awaitable, Session, User } from "../../core/index.ts";
+import type { Access, Awaitable, Session, User } from "../../core/index.ts";
 
 /**
  * Written once, and run by the shell, the REPL, the TUI and the control API.
@@ -19,6 +19,12 @@ interface CommandInfo {
   /** Its arguments in help, such as `TITLE` or `[QUERY]`. Without this it takes none. */
   usage?: string;
   options?: Readonly<Record<string, CommandOption>>;
+  /**
+   * What it does beyond keeping sessions: nothing (`read`), change the workspace's files (`write`),
+   * or anything (`execute`, the default). The control API runs `write` unless it is read-only, and
+   * `execute` only in mode `full`.
+   */
+  access?: Access;
   /** Whole command lines, for help. */
   examples?: readonly string[];
 }

@@ -48,6 +48,7 @@ export default definePlugin({
     });
     host.register("command", {
       name: "search",
+      access: "read",
       summary: "Search earlier sessions, or with no query list the latest",
       usage: "[QUERY]",
       options: {

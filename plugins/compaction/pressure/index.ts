@@ -40,6 +40,7 @@ export default definePlugin({
     );
     host.register("command", {
       name: "compact",
+      access: "read",
       shell: false,
       summary: "Replace the older messages with a summary",
       usage: "[FOCUS]",
@@ -48,6 +49,7 @@ export default definePlugin({
     });
     host.register("command", {
       name: "context",
+      access: "read",
       shell: false,
       summary: "Show what fills the model's window",
       needsSession: true,

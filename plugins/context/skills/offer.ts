@@ -67,6 +67,7 @@ function list(skills: readonly Skill[]): string | undefined {
 function commandOf(skill: Skill, clashes: boolean): Command {
   return {
     name: `skill:${skill.name}`,
+    access: "read",
     slash: clashes ? `skill:${skill.name}` : skill.name,
     shell: false,
     usage: "[ARGUMENTS]",

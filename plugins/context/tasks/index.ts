@@ -28,6 +28,7 @@ export default definePlugin({
     });
     host.register("command", {
       name: "tasks",
+      access: "read",
       summary: "List open tasks: this session's, or the whole profile's",
       usage: "[all|add TEXT|done ID|drop ID]",
       examples: ["skein tasks", "skein tasks --json"],

@@ -59,6 +59,7 @@ function provideServices(host: Host, fleet: Fleet): void {
 function registerCommands(host: Host, fleet: Fleet): void {
   host.register("command", {
     name: "model",
+    access: "read",
     shell: false,
     needsSession: true,
     summary: "Switch this session to another model",

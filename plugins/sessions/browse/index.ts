@@ -16,6 +16,7 @@ export default definePlugin({
     });
     host.register("command", {
       name: "session show",
+      access: "read",
       slash: "session",
       summary: "Show a session's model, folder, tokens and cost",
       needsSession: true,

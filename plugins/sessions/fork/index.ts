@@ -1,6 +1,7 @@
 import { definePlugin } from "../../../core/index.ts";
 
 const shared = {
+  access: "read",
   summary: "Branch off a new session, and leave this one as it is",
   options: { at: { value: "SEQ", help: "Branch just after this entry, not at the end" } },
 } as const;

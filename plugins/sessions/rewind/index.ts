@@ -5,6 +5,7 @@ export default definePlugin({
   setup(host) {
     host.register("command", {
       name: "rewind",
+      access: "write",
       usage: "[SEQ|last] [conversation|files|both]",
       summary: "Go back to before an earlier prompt",
       needsSession: true,

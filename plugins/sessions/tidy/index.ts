@@ -6,6 +6,7 @@ export default definePlugin({
   setup(host) {
     host.register("command", {
       name: "session rename",
+      access: "read",
       slash: "rename",
       usage: "TITLE",
       summary: "Give a session a title",
@@ -15,6 +16,7 @@ export default definePlugin({
     });
     host.register("command", {
       name: "clear",
+      access: "read",
       shell: false,
       summary: "Empty the context. The history stays, and can be searched",
       needsSession: true,
@@ -22,6 +24,7 @@ export default definePlugin({
     });
     host.register("command", {
       name: "session delete",
+      access: "read",
       slash: "delete",
       summary: "Delete a session for good, with its sub-agents' sessions",
       needsSession: true,
