@@ -13,6 +13,7 @@ import prompt from "../plugins/context/prompt/index.ts";
 import roles from "../plugins/context/roles/index.ts";
 import skills from "../plugins/context/skills/index.ts";
 import tasks from "../plugins/context/tasks/index.ts";
+import controlApi from "../plugins/control-api/index.ts";
 import headless from "../plugins/headless/index.ts";
 import repl from "../plugins/headless/repl.ts";
 import { loader } from "../plugins/loader/index.ts";
@@ -91,6 +92,8 @@ const builtIns = [
   headless,
   tui,
   repl,
+  // Last, so that it unloads first: its turns need the others while they stop.
+  controlApi,
 ];
 
 // The executable starts with a reluctant JIT, which suits only a run that is soon over.

@@ -1,0 +1,81 @@
+// The routes behind their guards.
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { type Credentials, checkCaller } from "./access.ts";
+import { ApiError, errorResponse } from "./errors.ts";
+import { openApiDocument } from "./openapi.ts";
+import { type Api, answer } from "./route.ts";
+import { commandRoutes } from "./routes/commands.ts";
+import { historyRoutes } from "./routes/history.ts";
+import { pageAssets, pageRoutes } from "./routes/page.ts";
+import { searchRoutes } from "./routes/search.ts";
+import { sessionRoutes } from "./routes/sessions.ts";
+import { turnRoutes } from "./routes/turns.ts";
+
+const MAX_BODY_BYTES = 16 * 1024 * 1024;
+
+const ROUTES = [
+  ...sessionRoutes,
+  ...turnRoutes,
+  ...commandRoutes,
+  ...historyRoutes,
+  ...searchRoutes,
+];
+
+const HEADERS = {
+  "Cache-Control": "no-store",
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+  "Content-Security-Policy": [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "connect-src 'self'",
+    "img-src 'self' data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types rendered",
+  ].join("; "),
+};
+
+type App = Hono<{ Bindings: Bun.Server<undefined> }>;
+
+export function createApp(api: Api, credentials: Credentials, listeningOn: string): App {
+  const app: App = new Hono();
+  app.onError((error) => errorResponse(error, (text) => api.host.secrets.mask(text)));
+  app.use(async (c, next) => {
+    await next();
+    for (const [name, value] of Object.entries(HEADERS)) c.res.headers.set(name, value);
+  });
+  app.use((c, next) => {
+    checkCaller(c.req.raw.headers, listeningOn);
+    return next();
+  });
+  app.on("ALL", ["/v1/*", "/page/markdown"], (c, next) => {
+    credentials.checkBearer(c.req.raw.headers);
+    // A command can take minutes to answer, and a stream's reader may pause for longer.
+    c.env.timeout(c.req.raw, 0);
+    return next();
+  });
+  app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }));
+
+  for (const route of [...ROUTES, ...pageRoutes(credentials)]) {
+    app.on(route.method, route.path, (c) => answer(api, route, c.req.raw, c.req.param()));
+  }
+  app.get("/v1/openapi.json", (c) => c.json(openApiDocument(ROUTES)));
+  app.route("/", pageAssets);
+  app.all("*", ({ req }) => {
+    const advice = "GET /v1/openapi.json lists the routes.";
+    throw new ApiError("not_found", `There is no route ${req.method} ${req.path}. ${advice}`);
+  });
+  return app;
+}
+
+function tooLarge(): never {
+  const advice = "Save long text to a file in the workspace, and name that in the prompt.";
+  throw new ApiError("too_large", `A request's body is limited to 16 MiB. ${advice}`);
+}

@@ -1,0 +1,50 @@
+// Every failure, in one JSON shape: that of the shell's `--json`, plus `field` and `holder`.
+import { BusyError, messageOf, SkeinError } from "../../core/index.ts";
+
+export const FAILURES = {
+  usage: { status: 400, meaning: "The request is malformed. `field` says where." },
+  unauthorized: { status: 401, meaning: "The token is missing or wrong." },
+  forbidden: { status: 403, meaning: "A foreign Host or Origin, or more than the server permits." },
+  not_found: { status: 404, meaning: "There is no such session, approval or route." },
+  busy: { status: 409, meaning: "Something else is writing to the session. `holder` says what." },
+  idle: { status: 409, meaning: "No turn is running." },
+  too_large: { status: 413, meaning: "The body is over 16 MiB." },
+  too_many: { status: 429, meaning: "Too much is under way at once." },
+  failed: { status: 500, meaning: "The work failed." },
+  stopping: { status: 503, meaning: "The server is stopping." },
+} as const;
+
+export type FailureCode = keyof typeof FAILURES;
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: FailureCode,
+    message: string,
+    readonly field?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function errorResponse(error: unknown, mask: (text: string) => string): Response {
+  const code = error instanceof ApiError || error instanceof SkeinError ? error.code : "failed";
+  const field = error instanceof ApiError ? error.field : undefined;
+  const holder = error instanceof BusyError ? error.holder : undefined;
+  return Response.json(
+    { error: { code, message: mask(messageOf(error)), field, holder } },
+    {
+      status: FAILURES[code].status,
+      headers: code === "unauthorized" ? { "WWW-Authenticate": "Bearer" } : {},
+    },
+  );
+}
+
+/** Runs work whose usage errors can only be about one field, and names it in them. */
+export async function about<T>(field: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const usage = error instanceof SkeinError && error.code === "usage";
+    throw usage ? new ApiError("usage", error.message, field) : error;
+  }
+}

@@ -1,0 +1,31 @@
+// What streams carry: the events of `--json`, and two that only a server has.
+import type * as z from "zod/mini";
+import { type JsonObject, jsonLine } from "../../core/index.ts";
+import type { WireEvent } from "../contracts/index.ts";
+import { approvalHtml } from "../render/html/approval.ts";
+import { html } from "../render/html/markup.ts";
+import { partHtml } from "../render/html/part.ts";
+import { partsOf } from "../render/parts.ts";
+import type { Approval } from "./schemas.ts";
+
+export type ApprovalEvent = z.infer<typeof Approval> & { arguments: JsonObject };
+
+export type StreamEvent = WireEvent | ApprovalEvent | { type: "deleted" };
+
+/** With `html`, when a reader would see anything of it. */
+export function rendered<E extends StreamEvent>(event: E): E & { html?: string } {
+  const source = htmlOf(event);
+  return source === "" ? event : { ...event, html: source };
+}
+
+function htmlOf(event: StreamEvent): string {
+  if (event.type === "approval") return approvalHtml(event).source;
+  if (!("seq" in event) || event.type === "setup" || event.type === "snapshot") return "";
+  return html`${partsOf(event).map(partHtml)}`.source;
+}
+
+/** As a server-sent event. Only entries have an id, so `Last-Event-ID` always names one. */
+export function frameOf(event: StreamEvent, withHtml: boolean): Buffer {
+  const id = "seq" in event ? `id: ${event.seq}\n` : "";
+  return Buffer.from(`${id}data: ${jsonLine(withHtml ? rendered(event) : event)}\n\n`);
+}

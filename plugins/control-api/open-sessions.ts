@@ -1,0 +1,89 @@
+// The sessions that the server has open. Those in use stay; idle ones give way.
+import { LRUCache } from "lru-cache";
+import { type Host, SkeinError } from "../../core/index.ts";
+import { ApiError } from "./errors.ts";
+import { ServedSession, SURFACE } from "./served-session.ts";
+
+/** Opening a session costs only its live context, so few are worth keeping. */
+const IDLE = { max: 32, ttl: 5 * 60_000, ttlAutopurge: true };
+/** Requests, streams and turns, all told. */
+const MAX_USES = 4_096;
+
+interface Slot {
+  /** Shared by all who ask while it opens: two windows on one session would refuse each other. */
+  served: Promise<ServedSession>;
+  uses: number;
+}
+
+export class OpenSessions {
+  #inUse = new Map<string, Slot>();
+  #idle = new LRUCache<string, Slot>(IDLE);
+  #uses = 0;
+  #closed = false;
+
+  constructor(private readonly host: Host) {}
+
+  /** Runs work on a session, caught up with other windows. The id must be exact. */
+  async use<T>(id: string, work: (served: ServedSession) => Promise<T>): Promise<T> {
+    this.#admit();
+    const known = this.#inUse.get(id) ?? this.#idle.get(id);
+    const slot = known ?? this.#open(id);
+    this.#idle.delete(id);
+    this.#inUse.set(id, slot);
+    using _ = this.#hold(id, slot);
+    let served: ServedSession;
+    try {
+      served = await slot.served;
+      if (known) await served.session.refresh();
+    } catch (error) {
+      const deleted = known && error instanceof SkeinError && error.code === "not_found";
+      if ((deleted || !known) && this.#inUse.get(id) === slot) this.#inUse.delete(id);
+      // A new session may have taken its id.
+      if (deleted) return this.use(id, work);
+      throw error;
+    }
+    this.#admit();
+    return await work(served);
+  }
+
+  /** Those that have a request, a stream or a turn. */
+  async active(): Promise<ServedSession[]> {
+    const opened = await Promise.allSettled([...this.#inUse.values()].map(({ served }) => served));
+    return opened.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all((await this.active()).map((served) => served.close()));
+    this.#idle.clear();
+  }
+
+  #admit(): void {
+    if (this.#closed) throw new ApiError("stopping", "The server is stopping.");
+    if (this.#uses <= MAX_USES) return;
+    const what = `The server has ${MAX_USES} requests, streams and turns under way.`;
+    throw new ApiError("too_many", `${what} Close some streams, then try again.`);
+  }
+
+  #open(id: string): Slot {
+    // With no flags: the server's --cwd, --model and --permissions must not rewrite a session's own.
+    const opening = this.host.sessions.open(id, { surface: SURFACE });
+    const hold = (): Disposable => this.#hold(id, slot);
+    const served = opening.then((session) => new ServedSession(this.host, session, hold));
+    const slot: Slot = { served, uses: 0 };
+    return slot;
+  }
+
+  #hold(id: string, slot: Slot): Disposable {
+    slot.uses += 1;
+    this.#uses += 1;
+    return {
+      [Symbol.dispose]: () => {
+        this.#uses -= 1;
+        if (--slot.uses > 0 || this.#inUse.get(id) !== slot) return;
+        this.#inUse.delete(id);
+        this.#idle.set(id, slot);
+      },
+    };
+  }
+}

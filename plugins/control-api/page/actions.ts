@@ -1,0 +1,58 @@
+// The buttons in a session's header.
+import { request, sessionPath } from "./client.ts";
+import { byId, element } from "./dom.ts";
+import { addressOf } from "./place.ts";
+import { attempt } from "./tasks.ts";
+import { runCommand } from "./turns.ts";
+
+/** Long enough for any browser to have begun the download. */
+const DOWNLOAD_MS = 60_000;
+
+export function bindActions(id: string): void {
+  for (const [button, action] of Object.entries({
+    rename,
+    fork,
+    export: download,
+    delete: remove,
+  })) {
+    byId(button).onclick = () => attempt(() => action(id));
+  }
+}
+
+async function rename(id: string): Promise<void> {
+  const input = byId<HTMLInputElement>("new-title");
+  input.value = byId("title").textContent;
+  input.select();
+  if (!(await ask("rename-dialog"))) return;
+  await request(sessionPath(id), { method: "PATCH", body: { title: input.value } });
+}
+
+async function fork(id: string): Promise<void> {
+  const { session_id } = await runCommand(id, "/fork");
+  location.hash = addressOf(session_id);
+}
+
+async function download(id: string): Promise<void> {
+  const format = await ask("export-dialog");
+  if (!format) return;
+  const file = await (await request(sessionPath(id, `/export?format=${format}`))).blob();
+  const href = URL.createObjectURL(file);
+  element("a", { href, download: `skein-${id}.${format}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+async function remove(id: string): Promise<void> {
+  if (!(await ask("delete-dialog"))) return;
+  await request(sessionPath(id), { method: "DELETE" });
+  location.replace("#/");
+}
+
+/** Resolves to the value of the button that closed the dialog, which is empty for a cancel. */
+function ask(id: string): Promise<string> {
+  const dialog = byId<HTMLDialogElement>(id);
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue);
+  });
+}

@@ -1,0 +1,95 @@
+// The prompt box. What is typed survives a change of session, a reload and a failed send.
+import { json } from "./client.ts";
+import { byId, element, fill } from "./dom.ts";
+import type { Shape } from "./shapes.ts";
+import { attempt, showError } from "./tasks.ts";
+
+export interface Recipient {
+  /** Names its draft. */
+  readonly id: string;
+  send(text: string): Promise<void>;
+}
+
+const input = byId<HTMLTextAreaElement>("prompt");
+let recipient: Recipient | undefined;
+let commands: Shape<"CommandList">["commands"] = [];
+
+export function startComposer(): void {
+  const form = byId<HTMLFormElement>("composer");
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    attempt(submit);
+  });
+  input.addEventListener("input", () => write(input.value));
+  input.addEventListener("keydown", (event) => {
+    if (event.isComposing || event.shiftKey) return;
+    const [only, ...others] = matchingCommands();
+    // A phone's keyboard has no Shift+Enter, so there Enter only starts a line.
+    if (event.key === "Enter" && !matchMedia("(pointer: coarse)").matches) form.requestSubmit();
+    else if (event.key === "Tab" && only && others.length === 0) write(`${only.name} `);
+    else if (event.key === "Escape" && !byId("stop").hidden) byId("stop").click();
+    else return;
+    event.preventDefault();
+  });
+  json<Shape<"CommandList">>("/v1/commands").then((list) => ({ commands } = list), showError);
+}
+
+export function addressComposer(next: Recipient): void {
+  recipient = next;
+  write(draftOf(next.id));
+}
+
+/** Puts text before whatever has been typed for a session since. */
+export function giveBack(id: string, text: string): void {
+  const open = id === recipient?.id;
+  const joined = [text, open ? input.value : draftOf(id)].filter(Boolean).join("\n\n");
+  if (open) write(joined);
+  else keepDraft(id, joined);
+}
+
+async function submit(): Promise<void> {
+  const [text, to] = [input.value, recipient];
+  if (text.trim() === "" || !to) return;
+  write("");
+  try {
+    await to.send(text);
+  } catch (error) {
+    giveBack(to.id, text);
+    throw error;
+  }
+}
+
+function write(text: string): void {
+  if (input.value !== text) input.value = text;
+  if (recipient) keepDraft(recipient.id, text);
+  const hints = matchingCommands().map(({ name, usage = "", summary }) => {
+    const onclick = (): void => {
+      write(`${name} `);
+      input.focus();
+    };
+    const words = [
+      element("code", { className: "usage" }, `${name} ${usage}`),
+      element("span", {}, summary),
+    ];
+    return element("li", {}, element("button", { className: "quiet", onclick }, ...words));
+  });
+  fill(byId("hints"), ...hints);
+}
+
+function matchingCommands(): typeof commands {
+  const typed = input.value.toLowerCase();
+  return /^\/\S*$/.test(typed) ? commands.filter(({ name }) => name.startsWith(typed)) : [];
+}
+
+function draftOf(id: string): string {
+  return sessionStorage.getItem(`draft ${id}`) ?? "";
+}
+
+function keepDraft(id: string, text: string): void {
+  try {
+    sessionStorage.setItem(`draft ${id}`, text);
+  } catch {
+    // Too long for the browser's storage. The box still has it, and an older one would mislead.
+    sessionStorage.removeItem(`draft ${id}`);
+  }
+}

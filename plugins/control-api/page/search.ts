@@ -1,0 +1,80 @@
+// The search box, whose results take the place of the list.
+import { json } from "./client.ts";
+import { byId, element, refill } from "./dom.ts";
+import { folderName, when } from "./format.ts";
+import { addressOf } from "./place.ts";
+import type { Shape } from "./shapes.ts";
+import { coalesced } from "./tasks.ts";
+
+type Match = Shape<"SearchResult">["results"][number];
+type Hit = Match["hits"][number];
+
+const RESULTS = 20;
+const TYPING_PAUSE_MS = 150;
+/** How much of a snippet comes before its first match, which a narrow column must not cut off. */
+const LEAD = 40;
+const SPEAKERS: Record<string, string> = { user: "You", assistant: "Model", tool_result: "Tool" };
+
+export function startSearch(): void {
+  const input = byId<HTMLInputElement>("query");
+  const results = byId("results");
+  const search = coalesced(async () => {
+    const query = input.value.trim();
+    refill(results, ...(query === "" ? [] : await find(query)));
+    results.hidden = query === "";
+    byId("sessions").hidden = query !== "";
+  }, TYPING_PAUSE_MS);
+  input.addEventListener("input", search);
+  input.addEventListener("keydown", ({ key }) => {
+    if (key === "Enter") results.querySelector("a")?.click();
+  });
+}
+
+async function find(query: string): Promise<HTMLElement[]> {
+  const say = (text: string): HTMLElement[] => [element("p", { className: "empty" }, text)];
+  try {
+    const parameters = new URLSearchParams({ query, limit: String(RESULTS) });
+    const { results } = await json<Shape<"SearchResult">>(`/v1/search?${parameters}`);
+    return results.length > 0 ? results.map(section) : say("Nothing matches.");
+  } catch (error) {
+    return say((error as Error).message);
+  }
+}
+
+function section({
+  session_id,
+  hit_session_id,
+  title,
+  workspace,
+  updated_at,
+  hits,
+}: Match): HTMLElement {
+  const id = hit_session_id ?? session_id;
+  const heading = element(
+    "a",
+    { className: "row match", href: addressOf(id, hits[0]?.seq), title },
+    element("span", {}, title),
+    element("small", {}, `${folderName(workspace)} · ${when(updated_at)}`),
+  );
+  const snippets = hits.map((hit) =>
+    element(
+      "a",
+      { className: "hit", href: addressOf(id, hit.seq) },
+      element("b", {}, `${SPEAKERS[hit.role] ?? hit.role} `),
+      ...highlighted(hit),
+    ),
+  );
+  return element("section", {}, heading, ...snippets);
+}
+
+function highlighted({ snippet, matches }: Hit): (Node | string)[] {
+  const first = matches[0]?.[0] ?? 0;
+  const space = first > LEAD ? snippet.indexOf(" ", first - LEAD) : -1;
+  let at = space >= 0 && space < first ? space + 1 : 0;
+  const pieces: (Node | string)[] = at > 0 ? ["…"] : [];
+  for (const [start = 0, end = 0] of matches) {
+    pieces.push(snippet.slice(at, start), element("mark", {}, snippet.slice(start, end)));
+    at = end;
+  }
+  return [...pieces, snippet.slice(at)];
+}

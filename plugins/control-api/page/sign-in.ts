@@ -1,0 +1,47 @@
+// Getting the token: from the link's one-time code, from an earlier visit, or from the user.
+import { hasToken, json, keepToken, request } from "./client.ts";
+import { byId } from "./dom.ts";
+
+/** Resolves once the server has accepted this browser. */
+export async function signIn(): Promise<void> {
+  const refusal = await redeemLink();
+  let problem = hasToken() ? await tryToken() : "";
+  if (problem === undefined) return;
+  const form = byId("sign-in");
+  const input = byId<HTMLInputElement>("token");
+  form.hidden = false;
+  form.addEventListener("submit", (event) => event.preventDefault());
+  for (problem = refusal; problem !== undefined; problem = await tryToken()) {
+    byId("sign-in-error").textContent = problem;
+    input.focus();
+    input.select();
+    await new Promise((resolve) => form.addEventListener("submit", resolve, { once: true }));
+    keepToken(input.value.replace(/[^!-~]/g, ""));
+  }
+  input.value = "";
+  form.hidden = true;
+}
+
+export function linkCode(): string | undefined {
+  return /^#code=(\w+)$/.exec(location.hash)?.[1];
+}
+
+/** Gives why the link did not work, if it did not. */
+async function redeemLink(): Promise<string> {
+  const code = linkCode();
+  if (code === undefined) return "";
+  history.replaceState(null, "", "/");
+  try {
+    keepToken((await json<{ token: string }>("/page/sign-in", { body: { code } })).token);
+    return "";
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+function tryToken(): Promise<string | undefined> {
+  return request("/v1/commands").then(
+    () => undefined,
+    (error: Error) => (hasToken() ? error.message : "That is not this server's token."),
+  );
+}

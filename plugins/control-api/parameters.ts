@@ -1,0 +1,21 @@
+// Values in a query string or header, where everything arrives as text.
+import * as z from "zod/mini";
+
+export function whole(
+  description: string,
+  least: number,
+  most: number = Number.MAX_SAFE_INTEGER,
+): z.ZodMiniOptional<z.ZodMiniType<number>> {
+  const checks = [z.int(), z.gte(least), z.lte(most), z.describe(description)];
+  return z.optional(z.coerce.number().check(...checks));
+}
+
+export function words(description: string): z.ZodMiniOptional<z.ZodMiniString<string>> {
+  return z.optional(z.string().check(z.describe(description)));
+}
+
+export function flag(description: string): z.ZodMiniOptional<z.ZodMiniType<boolean>> {
+  return z.optional(z.stringbool().check(z.describe(`\`true\` ${description}`)));
+}
+
+export const html = flag("adds `html` to what a reader would see.");

@@ -1,0 +1,95 @@
+// A route as data, so that the schemas that check its requests also write its documentation.
+
+import type * as z from "zod/mini";
+import en from "zod/v4/locales/en.js";
+import { type Host, messageOf, type PermissionMode } from "../../core/index.ts";
+import { ApiError, type FailureCode } from "./errors.ts";
+import type { OpenSessions } from "./open-sessions.ts";
+import type { ServedSession } from "./served-session.ts";
+
+/** What every route works with. */
+export interface Api {
+  host: Host;
+  sessions: OpenSessions;
+  /** The server's permission mode: no turn or command gets more. */
+  ceiling: PermissionMode;
+}
+
+export interface Call<Query = unknown, Body = unknown> extends Api {
+  params: Record<string, string>;
+  query: Query;
+  body: Body;
+  request: Request;
+}
+
+export interface Route<Query = unknown, Body = unknown, Answer = unknown> {
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  path: string;
+  /** Its `operationId`. */
+  name: string;
+  summary: string;
+  query?: z.ZodMiniType<Query>;
+  body?: z.ZodMiniType<Body>;
+  /** The JSON that it answers, or `events` or `file` when `handle` makes its own response. */
+  answer: z.ZodMiniType<Answer> | "events" | "file";
+  status?: 201;
+  /** Those particular to it. */
+  failures?: readonly FailureCode[];
+  handle(call: Call<Query, Body>): Promise<NoInfer<Answer> | Response>;
+}
+
+/** Types `handle` from the schemas. */
+export function route<Query, Body, Answer>(definition: Route<Query, Body, Answer>): Route {
+  return definition;
+}
+
+/** A route under `/v1/sessions/:id`, whose session is open and up to date while it runs. */
+export function sessionRoute<Query, Body, Answer>({
+  path,
+  handle,
+  failures = [],
+  ...rest
+}: Omit<Route<Query, Body, Answer>, "handle"> & {
+  handle(served: ServedSession, call: Call<Query, Body>): Promise<NoInfer<Answer> | Response>;
+}): Route {
+  return route<Query, Body, Answer>({
+    ...rest,
+    path: `/v1/sessions/:id${path}`,
+    failures: ["not_found", ...failures],
+    handle: (call) => call.sessions.use(call.params.id ?? "", (served) => handle(served, call)),
+  });
+}
+
+export async function answer(
+  api: Api,
+  { query, body, status, handle }: Route,
+  request: Request,
+  params: Record<string, string>,
+): Promise<Response> {
+  const result = await handle({
+    ...api,
+    request,
+    params,
+    query: query && check(query, Object.fromEntries(new URL(request.url).searchParams)),
+    body: body && check(body, parseBody(await request.text())),
+  });
+  return result instanceof Response ? result : Response.json(result, { status });
+}
+
+/** Whatever its Content-Type says, so that a plain `curl -d` works. */
+function parseBody(text: string): unknown {
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw new ApiError("usage", `The body is not JSON: ${messageOf(error)}`, "body");
+  }
+}
+
+export function check<T>(schema: z.ZodMiniType<T>, value: unknown): T {
+  const result = schema.safeParse(value, { error: en().localeError });
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const keys = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : issue?.path;
+  const field = keys?.join(".").slice(0, 100) || "body";
+  throw new ApiError("usage", `${field}: ${issue?.message.slice(0, 300)}`, field);
+}

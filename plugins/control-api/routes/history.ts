@@ -1,0 +1,100 @@
+// Reading a session's record: as a stream, in pages, as a chart's points, or as a file.
+import * as z from "zod/mini";
+import { contextHistory } from "../context-history.ts";
+import { ApiError } from "../errors.ts";
+import { rendered } from "../events.ts";
+import { html, whole, words } from "../parameters.ts";
+import { check, type Route, sessionRoute } from "../route.ts";
+import * as schemas from "../schemas.ts";
+
+const DEFAULT_PAGE = 100;
+const RESUME = "Last-Event-ID";
+const after = whole(`Start after this \`seq\`, not at the first entry. ${RESUME} wins over it.`, 0);
+const ResumeHeader = z.object({ [RESUME]: after });
+
+export const historyRoutes: Route[] = [
+  sessionRoute({
+    method: "GET",
+    path: "/events",
+    name: "followSession",
+    summary: "Stream a session's entries, then all that any window adds to it",
+    query: z.strictObject({ after, html }),
+    answer: "events",
+    async handle(served, { query, request }) {
+      const header = request.headers.get(RESUME) || undefined;
+      const resumed = check(ResumeHeader, { [RESUME]: header })[RESUME];
+      const last = resumed ?? query.after ?? 0;
+      const { id, seq } = served.session;
+      if (last > seq) {
+        const field = resumed === undefined ? "after" : RESUME;
+        const text = `${field}: session ${id} ends at entry ${seq}, so ${last} is not one of its own.`;
+        throw new ApiError("usage", text, field);
+      }
+      return served.follow({ after: last, html: query.html === true }).response(request.signal);
+    },
+  }),
+
+  sessionRoute({
+    method: "GET",
+    path: "/entries",
+    name: "pageHistory",
+    summary: "Read a page of a session's entries, going back from its end",
+    query: z.strictObject({
+      before: whole("Only entries before this `seq`.", 1),
+      limit: whole(`${DEFAULT_PAGE} by default. A page also ends once it passes 4 MiB.`, 1, 1_000),
+      html,
+    }),
+    answer: schemas.EntryPage,
+    async handle({ pager, session }, { query }) {
+      // Never past this window's view, so that a stream can always go on from the page's end.
+      const before = Math.min(query.before ?? Infinity, session.seq + 1);
+      const page = await pager.page(before, query.limit ?? DEFAULT_PAGE);
+      return query.html ? { ...page, entries: page.entries.map(rendered) } : page;
+    },
+  }),
+
+  sessionRoute({
+    method: "GET",
+    path: "/context",
+    name: "getContextHistory",
+    summary: "The context's size after each reply, and the edits that changed it",
+    answer: schemas.ContextHistory,
+    handle: ({ session }, { host }) => contextHistory(host.use("store"), session.id),
+  }),
+
+  sessionRoute({
+    method: "GET",
+    path: "/export",
+    name: "exportSession",
+    summary: "Download the whole history",
+    query: z.strictObject({ format: words("`md` (the default), `html`, `jsonl` or a plugin's.") }),
+    answer: "file",
+    async handle({ session }, { host, query: { format = "md" } }) {
+      const exporters = host.all("exporter");
+      const exporter = exporters.find(({ name }) => name === format.toLowerCase());
+      if (!exporter) {
+        const names = exporters.map(({ name }) => name).join(", ");
+        throw new ApiError("usage", `format: use one of ${names}.`, "format");
+      }
+      const file = `skein-${session.id}.${encodeURIComponent(exporter.name)}`;
+      const headers = {
+        "Content-Type": `${exporter.mediaType}; charset=utf-8`,
+        "Content-Disposition": `attachment; filename="${file}"`,
+      };
+      return new Response(pulled(exporter.render(session)), { headers });
+    },
+  }),
+];
+
+/** Makes each piece only when the client has room for it. */
+function pulled(pieces: AsyncIterable<string>): ReadableStream<Uint8Array> {
+  const iterator = pieces[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(value));
+    },
+    cancel: async () => void (await iterator.return?.()),
+  });
+}

@@ -1,0 +1,44 @@
+// What only the page uses. None of it is in the OpenAPI document, and none of it is a promise.
+import { Hono } from "hono";
+import * as z from "zod/mini";
+import { markdown } from "../../render/html/markdown.ts";
+import { TRANSCRIPT_STYLE } from "../../render/html/style.ts";
+import type { Credentials } from "../access.ts";
+import { bundlePage } from "../bundle.ts" with { type: "macro" };
+import { type Route, route } from "../route.ts";
+
+const { document, script, style, icon } = bundlePage();
+
+/** These hold no session's content, so they need no token. */
+export const pageAssets: Hono = new Hono()
+  .get("/", (c) => c.html(document))
+  .get("/page.js", () => asset(script, "text/javascript"))
+  .get("/page.css", () => asset(`${TRANSCRIPT_STYLE}\n${style}`, "text/css"))
+  .get("/icon.svg", () => asset(icon, "image/svg+xml"));
+
+export function pageRoutes(credentials: Credentials): Route[] {
+  return [
+    route({
+      method: "POST",
+      path: "/page/sign-in",
+      name: "signIn",
+      summary: "Trade the link's code for the token",
+      body: z.strictObject({ code: z.string() }),
+      answer: z.object({ token: z.string() }),
+      handle: async ({ body }) => ({ token: credentials.redeem(body.code) }),
+    }),
+    route({
+      method: "POST",
+      path: "/page/markdown",
+      name: "renderMarkdown",
+      summary: "Render a reply that is still streaming",
+      body: z.strictObject({ text: z.string() }),
+      answer: z.object({ html: z.string() }),
+      handle: async ({ body }) => ({ html: markdown(body.text).source }),
+    }),
+  ];
+}
+
+function asset(text: string, mediaType: string): Response {
+  return new Response(text, { headers: { "Content-Type": `${mediaType}; charset=utf-8` } });
+}

@@ -1,0 +1,30 @@
+// Searching every session. It asks the service, since the command's document has no highlights.
+import * as z from "zod/mini";
+import { whole, words } from "../parameters.ts";
+import { type Route, route } from "../route.ts";
+import * as schemas from "../schemas.ts";
+
+const roles = z.pipe(
+  z.pipe(
+    words("Any of `user`, `assistant` and `tool_result`, with commas between."),
+    z.transform((list): string[] | undefined => list?.toLowerCase().match(/[^\s,]+/g) ?? undefined),
+  ),
+  z.optional(z.array(z.enum(["user", "assistant", "tool_result"]))),
+);
+
+export const searchRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/v1/search",
+    name: "search",
+    summary: "Search all sessions, as `skein search` does",
+    query: z.strictObject({
+      query: words("With none, the most recent sessions."),
+      role_filter: z.optional(roles),
+      limit: whole("How many sessions. 3 by default.", 1, 1_000),
+    }),
+    answer: schemas.SearchResult,
+    handle: ({ host, query: { query, role_filter, limit } }) =>
+      host.use("search").find({ query, roles: role_filter, limit }),
+  }),
+];

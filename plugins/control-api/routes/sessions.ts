@@ -1,0 +1,130 @@
+// Listing, creating, changing and deleting sessions.
+import { realpath, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import * as z from "zod/mini";
+import type { Choices, Session } from "../../../core/index.ts";
+import { checkMode, runNamed } from "../commands.ts";
+import { describe } from "../describe.ts";
+import { ApiError, about } from "../errors.ts";
+import { rendered } from "../events.ts";
+import { flag, html, whole, words } from "../parameters.ts";
+import { type Api, type Call, type Route, route, sessionRoute } from "../route.ts";
+import * as schemas from "../schemas.ts";
+import { SURFACE } from "../served-session.ts";
+
+type Changes = z.infer<typeof schemas.SessionChanges>;
+
+export const sessionRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/v1/sessions",
+    name: "listSessions",
+    summary: "List sessions, newest first",
+    query: z.strictObject({
+      workspace: words("Only this folder's, with its repository's other worktrees."),
+      tools: flag("includes those that a program started."),
+      limit: whole("All by default.", 1),
+      offset: whole("How many to skip.", 0),
+    }),
+    answer: schemas.SessionList,
+    async handle({ host, sessions, query }) {
+      const listed = await host.use("catalog").list(query);
+      const active = await sessions.active();
+      const statuses = new Map(active.map(({ session, status }) => [session.id, status]));
+      return {
+        sessions: listed.map((each) => ({ ...each, status: statuses.get(each.id) ?? "idle" })),
+      };
+    },
+  }),
+
+  route({
+    method: "POST",
+    path: "/v1/sessions",
+    name: "createSession",
+    summary: "Create a session",
+    body: schemas.NewSession,
+    answer: schemas.Session,
+    status: 201,
+    async handle(call) {
+      const { host, body } = call;
+      const workspace = await folder(call, body.workspace ?? ".");
+      const choices = await choicesOf(call, body);
+      // The server's flags say how a new session starts. After that, its record does.
+      const session = await host.use("launcher").create({ surface: SURFACE });
+      await session.choose({ workspace, ...choices });
+      await rename(call, session, body);
+      if (!session.saved) await session.append({ type: "fact", name: "created" });
+      return call.sessions.use(session.id, (served) => describe(call, served));
+    },
+  }),
+
+  sessionRoute({
+    method: "GET",
+    path: "",
+    name: "getSession",
+    summary: "Show a session, what it is doing, and any approvals that it waits for",
+    query: z.strictObject({ html }),
+    answer: schemas.Session,
+    async handle(served, call) {
+      const session = await describe(call, served);
+      const approvals = served.approvals.pending();
+      return { ...session, approvals: call.query.html ? approvals.map(rendered) : approvals };
+    },
+  }),
+
+  sessionRoute({
+    method: "PATCH",
+    path: "",
+    name: "changeSession",
+    summary: "Change a session's title, model or permission mode",
+    body: schemas.SessionChanges,
+    answer: schemas.Session,
+    failures: ["busy"],
+    async handle(served, call) {
+      const choices = await choicesOf(call, call.body);
+      await rename(call, served.session, call.body);
+      if (choices.model ?? choices.permissions) await served.session.choose(choices);
+      return describe(call, served);
+    },
+  }),
+
+  sessionRoute({
+    method: "DELETE",
+    path: "",
+    name: "deleteSession",
+    summary: "Delete a session for good, with its sub-agents' sessions",
+    answer: schemas.Deletion,
+    failures: ["busy"],
+    async handle(served, call) {
+      const { data } = await runNamed(
+        call,
+        "session delete",
+        { options: { yes: true } },
+        served.session,
+      );
+      return Response.json(data);
+    },
+  }),
+];
+
+/** Checked before anything is written, so that a refused request changes nothing. */
+async function choicesOf(api: Api, { model, permissions }: Changes): Promise<Choices> {
+  // A turn here would be capped anyway, but the record would widen the next one in a terminal.
+  if (permissions) checkMode(api, permissions, `"${permissions}"`, "permissions");
+  if (model) await about("model", () => api.host.use("models").resolve(model));
+  return { model, permissions };
+}
+
+async function rename(call: Call, session: Session, { title }: Changes): Promise<void> {
+  if (title === undefined) return;
+  await about("title", () => runNamed(call, "session rename", { args: [title] }, session));
+}
+
+async function folder({ host }: Api, given: string): Promise<string> {
+  const path = resolve(host.use("invocation").workspace, given.replace(/^~(?=\/|$)/, homedir()));
+  const found = await stat(path).catch(() => undefined);
+  if (found?.isDirectory()) return realpath(path);
+  const text = `workspace: ${path.slice(0, 300)} is not a folder on the server's machine.`;
+  throw new ApiError("usage", text, "workspace");
+}

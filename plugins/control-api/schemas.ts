@@ -1,0 +1,173 @@
+// The API's JSON. Each export becomes a component of the OpenAPI document, under its own name.
+import * as z from "zod/mini";
+import { PERMISSION_MODES } from "../../core/index.ts";
+import { FAILURES } from "./errors.ts";
+
+const text = (description: string): z.ZodMiniString<string> =>
+  z.string().check(z.regex(/\S/, "It is empty."), z.describe(description));
+const about = <T extends z.ZodMiniType>(description: string, schema: T): T =>
+  schema.check(z.describe(description));
+
+const mode = z.enum(PERMISSION_MODES);
+const document = z.looseObject({});
+const html = z.optional(about("With `html=true`: the same, as inert HTML.", z.string()));
+
+const choices = {
+  title: z.optional(text("By default, the start of the first prompt.").check(z.maxLength(500))),
+  model: z.optional(text("`PROVIDER/MODEL`.")),
+  permissions: z.optional(about("At most the server's own mode.", mode)),
+};
+
+export const SessionChanges = z.strictObject(choices);
+
+export const NewSession = z.strictObject({
+  workspace: z.optional(text("A folder on the server's machine. By default, the server's own.")),
+  ...choices,
+});
+
+export const NewTurn = z.strictObject({
+  prompt: text("A prompt, or a slash command."),
+  approvals: z.optional(
+    about("`ask` waits for a client to decide. The default is `deny`.", z.enum(["ask", "deny"])),
+  ),
+  max_steps: z.optional(about("End the turn after this many replies.", z.int().check(z.gte(1)))),
+});
+
+export const Steering = z.strictObject({ prompt: text("The model sees it at its next step.") });
+
+export const Decision = z.strictObject({
+  decision: about("`session` allows all of its `scope`.", z.enum(["once", "session", "deny"])),
+  reason: z.optional(about("With `deny`: what to tell the model.", z.string())),
+});
+
+export const CommandLine = z.strictObject({ command: text("Such as `/compact keep the SQL`.") });
+
+export const Usage = z.object({
+  input_tokens: z.number(),
+  output_tokens: z.number(),
+  cache_read_tokens: z.optional(z.number()),
+  cache_write_tokens: z.optional(z.number()),
+  cost_usd: z.optional(z.number()),
+});
+
+export const Holder = z.object({
+  surface: z.string(),
+  pid: z.number(),
+  host: z.optional(z.string()),
+});
+
+export const Approval = z.object({
+  type: z.literal("approval"),
+  approval_id: z.string(),
+  call_id: z.string(),
+  name: z.string(),
+  arguments: document,
+  reason: z.string(),
+  scope: about("What the decision `session` would cover.", z.string()),
+  preview: z.optional(about("Such as the diff of an edit.", z.string())),
+  html,
+});
+
+const summary = {
+  id: z.string(),
+  title: z.string(),
+  model: z.nullable(z.string()),
+  workspace: z.nullable(z.string()),
+  created_at: z.string(),
+  updated_at: z.string(),
+  parent_id: z.nullable(z.string()),
+  usage: Usage,
+  status: about(
+    "`waiting` is for an approval. `elsewhere` is a turn in another window, which lists do not show.",
+    z.enum(["idle", "running", "waiting", "elsewhere"]),
+  ),
+};
+
+export const SessionList = z.object({ sessions: z.array(z.object(summary)) });
+
+export const Session = z.object({
+  ...summary,
+  seq: about("That of its last entry.", z.number()),
+  permissions: about("Its own mode.", mode),
+  effective_permissions: about("The mode of a turn on this server.", mode),
+  context: about(
+    "The size of the next prompt, and the model's input budget.",
+    z.nullable(z.object({ tokens: z.number(), budget: z.number() })),
+  ),
+  holder: z.optional(Holder),
+  approvals: z.array(Approval),
+});
+
+export const Entry = about(
+  "An entry of the record, less the bulk of a setup or snapshot.",
+  z.object({ seq: z.number(), at: z.string(), type: z.string(), html }),
+);
+
+export const Event = about(
+  "An entry, whose SSE id is its `seq`, or a live event, which has neither.",
+  z.object({ type: z.string(), seq: z.optional(z.number()), html }),
+);
+
+export const EntryPage = z.object({
+  entries: about("Oldest first.", z.array(Entry)),
+  before: about("Pass it for the page before this. `null` on the first.", z.nullable(z.number())),
+});
+
+export const ContextHistory = z.object({
+  points: z.array(z.object({ seq: z.number(), tokens: z.number() })),
+  edits: z.array(z.object({ seq: z.number(), reason: z.string(), compaction: z.boolean() })),
+});
+
+export const SearchResult = z.object({
+  current_session_id: z.nullable(z.string()),
+  results: z.array(
+    z.object({
+      session_id: z.string(),
+      hit_session_id: z.optional(about("The fork or sub-agent that matched.", z.string())),
+      title: z.string(),
+      workspace: z.nullable(z.string()),
+      updated_at: z.string(),
+      hits: z.array(
+        z.object({
+          seq: z.number(),
+          role: z.string(),
+          snippet: z.string(),
+          matches: about("`[start, end)` in UTF-16 units.", z.array(z.array(z.number()))),
+        }),
+      ),
+    }),
+  ),
+});
+
+export const CommandList = z.object({
+  commands: z.array(
+    z.object({ name: z.string(), usage: z.optional(z.string()), summary: z.string() }),
+  ),
+});
+
+export const CommandResult = z.object({
+  status: z.enum(["ok", "error"]),
+  session_id: about("The session to go on in, such as a new fork.", z.string()),
+  text: z.string(),
+  data: z.optional(about("What the command prints under `--json`.", z.unknown())),
+  prompt: z.optional(about("The command asks for a turn with this prompt.", z.string())),
+  draft: z.optional(about("Text for the user to edit, such as a rewound prompt.", z.string())),
+});
+
+export const Interruption = z.object({
+  interrupted: about("False when nothing was running.", z.boolean()),
+  unsent: about("Steering that the model never saw.", z.array(z.string())),
+});
+
+export const Done = z.object({ ok: z.literal(true) });
+
+export const Failure = z.object({
+  error: z.object({
+    code: z.enum(Object.keys(FAILURES)),
+    message: z.string(),
+    field: z.optional(z.string()),
+    holder: z.optional(Holder),
+  }),
+});
+
+export const Deletion = z.object({ session_id: z.string(), deleted: z.array(z.string()) });

@@ -1,0 +1,101 @@
+// The server's life: bind, answer, and stop without losing anything.
+import { type Host, messageOf, type PermissionMode, SkeinError } from "../../core/index.ts";
+import { Credentials, isLoopback } from "./access.ts";
+import { createApp } from "./app.ts";
+import { OpenSessions } from "./open-sessions.ts";
+import { SURFACE } from "./served-session.ts";
+
+const DEFAULT_PORT = 7534;
+const NETWORK_TOKEN_LENGTH = 16;
+/** How long clients get to take their last events. */
+const DRAIN_MS = 1_000;
+
+export interface Server {
+  url: string;
+  /** Signs one browser in. */
+  link: string;
+  /** Set when it was made up here, and so must be shown. */
+  token: string | undefined;
+  /** The widest mode that any turn gets. */
+  permissions: PermissionMode;
+  /** Interrupts every turn, and resolves once each has recorded its end. */
+  stop(): Promise<void>;
+}
+
+export async function startServer(host: Host, given = "127.0.0.1"): Promise<Server> {
+  const address = hostnameOf(given);
+  const chosenToken = takeToken(address);
+  // What a new session would get here, from flags and config. Planning it also checks them.
+  const { permissions } = await (await host.use("launcher").create({ surface: SURFACE })).plan();
+  const credentials = new Credentials(chosenToken, () => {
+    const text = `A browser signed in. For another, open ${link()}`;
+    host.emit("notice", { level: "info", text });
+  });
+  const sessions = new OpenSessions(host);
+  const app = createApp({ host, sessions, ceiling: permissions }, credentials, address);
+  const listener = listen(address, host.use("invocation").flags.port, app.fetch);
+  const url = `http://${["0.0.0.0", "[::]"].includes(address) ? "localhost" : address}:${listener.port}`;
+  const link = (): string => `${url}/#code=${credentials.code}`;
+  if (!isLoopback(address)) {
+    const text = `Other machines can reach ${address}, and the token and all content travel unencrypted.`;
+    host.emit("notice", { level: "warning", text });
+  }
+  return {
+    url,
+    link: link(),
+    token: chosenToken ? undefined : credentials.token,
+    permissions,
+    async stop() {
+      await sessions.close();
+      await Promise.race([listener.stop(), Bun.sleep(DRAIN_MS)]);
+      void listener.stop(true);
+    },
+  };
+}
+
+/** As a URL spells it: in lower case, and with brackets around IPv6. */
+function hostnameOf(address: string): string {
+  const url = URL.parse(`http://${/^[^[]*:/.test(address) ? `[${address}]` : address}`);
+  if (url?.href === `http://${url?.hostname}/`) return url.hostname;
+  const advice = "Give an address such as 127.0.0.1, and any port with --port.";
+  throw new SkeinError("usage", `--host cannot be "${address}". ${advice}`);
+}
+
+function takeToken(address: string): string | undefined {
+  const token = process.env.SKEIN_TOKEN?.trim();
+  // With it in their environment, the model's own commands could approve themselves.
+  delete process.env.SKEIN_TOKEN;
+  if (!token) return undefined;
+  if (!/^[!-~]+$/.test(token)) {
+    throw new SkeinError("usage", "SKEIN_TOKEN goes in a header, so use ASCII with no spaces.");
+  }
+  if (token.length >= NETWORK_TOKEN_LENGTH || isLoopback(address)) return token;
+  const rule = `Use ${NETWORK_TOKEN_LENGTH} characters or more, or unset it to have one made.`;
+  throw new SkeinError("usage", `SKEIN_TOKEN is too short to guard ${address}. ${rule}`);
+}
+
+type Listener = Bun.Server<undefined>;
+
+/** With no port asked for, a second server takes any free one. */
+function listen(
+  address: string,
+  port: number | undefined,
+  fetch: (request: Request, listener: Listener) => Response | Promise<Response>,
+): Listener {
+  try {
+    return Bun.serve({
+      hostname: address.replace(/^\[|\]$/g, ""),
+      port: port ?? DEFAULT_PORT,
+      development: false,
+      // The app has its own, lower limit, which it can explain in JSON.
+      maxRequestBodySize: Number.MAX_SAFE_INTEGER,
+      fetch,
+    });
+  } catch (error) {
+    const taken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    if (taken && port === undefined) return listen(address, 0, fetch);
+    const why = taken ? "it is in use" : messageOf(error);
+    const what = `Cannot listen on ${address}:${port ?? DEFAULT_PORT}: ${why}.`;
+    throw new SkeinError("usage", `${what} Choose another with --port; 0 takes any free one.`);
+  }
+}

@@ -1,0 +1,73 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { fromJSONSchema } from "zod";
+import { ROOT } from "../../../build/compile.ts";
+import { fakeModel } from "../../support/fake-model.ts";
+import { serve } from "../../support/server.ts";
+import { world } from "../../support/world.ts";
+
+const PINNED = Bun.file(join(ROOT, "docs", "openapi.json"));
+
+// After a change that is meant, run this with SKEIN_UPDATE=1, then `npm run format`.
+test("the OpenAPI document changes only on purpose", async () => {
+  using w = world();
+  const document = await (await serve(w)).get("/v1/openapi.json");
+  if (process.env.SKEIN_UPDATE === "1") await PINNED.write(JSON.stringify(document));
+  expect(document).toEqual(await PINNED.json());
+});
+
+test("every route answers as the document says", async () => {
+  const write = { name: "write", arguments: { path: "a.txt", content: "a" } };
+  using model = fakeModel([{ calls: [write] }]);
+  using w = world({ model });
+  const server = await serve(w);
+  const { paths, components } = await server.get("/v1/openapi.json");
+  const $defs = JSON.parse(
+    JSON.stringify(components.schemas).replaceAll("components/schemas", "$defs"),
+  );
+  const fits = ({ $ref }, value: unknown) =>
+    fromJSONSchema({ ...$defs[$ref.split("/").at(-1)], $defs }).parse(value);
+
+  const id = await server.create();
+  const turn = await server.start(id, "make a file", { approvals: "ask" });
+  const { approval_id } = await turn.sees({ type: "approval" });
+  const operations = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),
+  );
+  const calls = {
+    getSession: undefined,
+    steer: { prompt: "and quickly" },
+    decide: { decision: "once" },
+    interrupt: undefined,
+    runTurn: { prompt: "again" },
+    followSession: undefined,
+    createSession: {},
+    listSessions: undefined,
+    changeSession: { title: "Changed" },
+    listCommands: undefined,
+    runCommand: { command: "/fork" },
+    pageHistory: undefined,
+    getContextHistory: undefined,
+    exportSession: undefined,
+    search: undefined,
+    deleteSession: undefined,
+  };
+  expect(Object.keys(calls).sort()).toEqual(operations.map((each) => each.operationId).sort());
+  for (const [name, body] of Object.entries(calls)) {
+    const { path, method, responses, requestBody } = operations.find(
+      (each) => each.operationId === name,
+    );
+    if (body) fits(requestBody.content["application/json"].schema, body);
+    const address = path.replace("{id}", id).replace("{approval_id}", approval_id);
+    const query = name === "search" ? "?query=quickly+file" : "";
+    const response = await server.request(method.toUpperCase(), address + query, { body });
+    expect(response.ok).toBe(true);
+    const { content } = responses[response.status];
+    const type = response.headers.get("content-type").split(";")[0];
+    const { schema } = content[type] ?? content["*/*"];
+    if (type === "application/json") fits(schema, await response.json());
+    else if (name === "followSession") for (const event of turn.events) fits(schema, event);
+    else await response.text();
+  }
+  fits({ $ref: "Failure" }, await server.get(`/v1/sessions/${id}`));
+});
