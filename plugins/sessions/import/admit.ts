@@ -3,6 +3,7 @@ import {
   Excerpt,
   type ImageBlock,
   type InputBlock,
+  jsonLine,
   type Message,
   type Secrets,
   sha256,
@@ -44,21 +45,28 @@ export function withImagesChecked(message: Message, lost: (what: string) => Text
 }
 
 export function isBulky(message: Message): boolean {
-  return message.role === "tool_result" && textOf(message).length > MAX_INLINE_LENGTH;
+  if (message.role !== "tool_result") return false;
+  const length = message.content.reduce(
+    (sum, block) => sum + (block.type === "text" ? block.text.length : 0),
+    0,
+  );
+  return length > MAX_INLINE_LENGTH;
 }
 
 /** A blob is named by its content, so that every reading of a source gives the same message. */
 export function admit(
   given: Message,
   secrets: Secrets,
-): { message: Message; spill?: { name: string; text: string } } {
+): { json: string; message: Message; spill?: { name: string; text: string } } {
   const message = secrets.clean(given);
-  if (message.role !== "tool_result" || !isBulky(given)) return { message };
+  if (message.role !== "tool_result" || !isBulky(given))
+    return { message, json: jsonLine(message) };
   const text = textOf(message);
   const name = `output-${sha256(text).slice(0, 16)}`;
   const excerpt = new Excerpt(EXCERPT_LENGTH);
   excerpt.add(text);
   const images = message.content.filter(({ type }) => type === "image");
   const content: InputBlock[] = [{ type: "text", text: excerpt.show(name) }, ...images];
-  return { message: { ...message, content, blob: name }, spill: { name, text } };
+  const excerpted = { ...message, content, blob: name };
+  return { message: excerpted, json: jsonLine(excerpted), spill: { name, text } };
 }

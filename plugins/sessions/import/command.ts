@@ -7,6 +7,7 @@ import { count } from "../../render/text.ts";
 import { isFolder, shortPath } from "../places.ts";
 import { type Formats, importFile, reasonFor } from "./file.ts";
 import { type Found, findFiles } from "./files.ts";
+import type { Job } from "./job.ts";
 import { Remarks } from "./remarks.ts";
 import { ALREADY_IMPORTED, type Report, summary } from "./report.ts";
 import { Source } from "./source.ts";
@@ -27,7 +28,7 @@ export async function runImport(host: Host, call: CommandCall): Promise<Outcome>
   }
 
   const formats = await loadFormats(host);
-  const run: Run = { host, call, formats, report, failed: false, ...pacer(call, files) };
+  const run: Run = { host, call, formats, report, failed: false, paceOf: pacer(call, files) };
   // A child waits for its parent, round after round, until a round brings no parent in.
   for (let queue = files, patient = true; queue.length > 0; ) {
     const waiting: Found[] = [];
@@ -44,8 +45,7 @@ interface Run {
   formats: Formats;
   report: Report;
   failed: boolean;
-  /** `share` is how much of that file is done, from 0 to 1. */
-  pace(file: Found, share: number): Promise<void>;
+  paceOf(file: Found): Job["pace"];
 }
 
 /** Resolves to whether the file holds a child that still waits for its parent. */
@@ -53,15 +53,14 @@ async function take(run: Run, file: Found, patient: boolean): Promise<boolean> {
   const { host, call, report } = run;
   const { path } = file;
   const remarks = new Remarks();
+  const pace = run.paceOf(file);
   const seen = { fresh: false, known: false, waiting: false };
   let reason: string | undefined;
   try {
     if (file.error) throw file.error;
-    // A large file is read twice.
-    using source = new Source(path, (bytes) => run.pace(file, Math.min(1, bytes / file.size / 2)));
-    const job = { host, source, remarks, surface: call.surface, workspace: call.workspace };
+    using source = new Source(path);
+    const job = { host, source, remarks, pace, surface: call.surface, workspace: call.workspace };
     for await (const landed of importFile(job, run.formats, patient)) {
-      await run.pace(file, 0);
       seen[!landed ? "waiting" : landed.status === "unchanged" ? "known" : "fresh"] = true;
       if (!landed || landed.status === "unchanged") continue;
       const { session_id, title, status } = landed;
@@ -74,29 +73,32 @@ async function take(run: Run, file: Found, patient: boolean): Promise<boolean> {
     reason = reasonFor(error);
     run.failed ||= file.named;
   }
-  await run.pace(file, 1);
+  await pace(1);
   if (reason) report.skipped.push({ path, reason });
   if (reason === ALREADY_IMPORTED) return false;
   for (const warning of remarks.list()) report.warnings.push({ path, warning });
   return false;
 }
 
-function pacer({ progress, signal }: CommandCall, files: readonly Found[]): Pick<Run, "pace"> {
+function pacer({ progress, signal }: CommandCall, files: readonly Found[]): Run["paceOf"] {
   const total = Math.ceil(files.reduce((sum, { size }) => sum + size, 0) / MEGABYTE);
-  const shares = new Map<Found, number>();
+  const begun = new Set<Found>();
   let bytes = 0;
   let due = performance.now() + SLICE_MS;
-  return {
-    async pace(file, share) {
-      const gain = Math.max(0, share - (shares.get(file) ?? 0));
-      shares.set(file, (shares.get(file) ?? 0) + gain);
-      bytes += gain * file.size;
-      if (performance.now() < due) return;
-      progress({ label: "Importing (MB)", done: Math.floor(bytes / MEGABYTE), total });
-      await new Promise(setImmediate);
-      signal.throwIfAborted();
-      due = performance.now() + SLICE_MS;
-    },
+  const pause = async (): Promise<void> => {
+    progress({ label: "Importing (MB)", done: Math.floor(bytes / MEGABYTE), total });
+    await new Promise(setImmediate);
+    signal.throwIfAborted();
+    due = performance.now() + SLICE_MS;
+  };
+  return (file) => {
+    // A child that waited for its parent was counted the first time.
+    let counted = begun.has(file) ? 1 : 0;
+    begun.add(file);
+    return (share = 0) => {
+      if (share > counted) [bytes, counted] = [bytes + (share - counted) * file.size, share];
+      return performance.now() < due ? undefined : pause();
+    };
   };
 }
 

@@ -4,8 +4,10 @@ import {
   type Draft,
   FORMAT,
   type Header,
+  jsonLine,
   Ledger,
   type Model,
+  parseEntry,
   type Setup,
   SkeinError,
   type Writer,
@@ -18,6 +20,13 @@ import { markDraft, markOf, sidecarDrafts } from "./mark.ts";
 import type { Conversation } from "./survey.ts";
 import { isoTime } from "./times.ts";
 import { Transcript } from "./transcript.ts";
+
+/** An importer that makes invalid messages shows it early. A later one would be a damaged line. */
+const ENTRIES_CHECKED = 50;
+/** A conversation of more steps reports its own progress. */
+const LONG = 1_000;
+/** A record within this of twice its live state resumes quickly enough with no snapshot. */
+const SNAPSHOT_SLACK = 256 * 1024;
 
 /** For sources that give a model's name alone. */
 const MAKERS: [start: RegExp, provider: string][] = [
@@ -44,20 +53,40 @@ export async function* recordLines(
   ];
   for (const draft of secrets.clean(opening)) yield fold(ledger, draft, began);
   const transcript = new Transcript(conversation, secrets, ledger.seq, began);
-  for await (const { draft, at } of transcript.entries()) yield fold(ledger, draft, at);
+  let written = 0;
+  for (const { draft, at, from, json } of transcript.entries()) {
+    const { seq } = transcript;
+    // Folding every line again would cost a quarter of the time. The transcript has the context.
+    const line =
+      draft.type === "message" && draft.aside === undefined
+        ? `{"seq":${seq},"at":"${at}","type":"message","message":${json}}`
+        : jsonLine({ seq, at, ...draft });
+    if (seq <= ENTRIES_CHECKED && !parseEntry(line)) throw invalid(line);
+    written += line.length;
+    yield line;
+    const pause = job.pace(outline.length > LONG ? (1 + from.last / outline.length) / 2 : 0);
+    if (pause) await pause;
+  }
+  ledger.seq = transcript.seq;
   for (const draft of sidecarDrafts(outline, secrets, true))
     yield fold(ledger, draft, transcript.at);
   yield fold(ledger, markDraft(markOf(outline, title)));
   // One snapshot is enough, since nobody can resume a record that is still being made.
-  const snapshot = ledger.dueSnapshot();
-  if (snapshot) yield* ledger.stamp([snapshot]);
+  if (written <= 2 * transcript.size + SNAPSHOT_SLACK) return;
+  const context = transcript.context.map(({ id, message }) => ({ id, message }));
+  const state = { ...ledger.state, context };
+  yield* ledger.stamp([{ type: "snapshot", format: FORMAT, line: ledger.seq + 1, state }]);
 }
 
 /** The next line of a record, folded as every reader will fold it. */
 export function fold(ledger: Ledger, draft: Draft, at?: string): string {
   const [line = ""] = ledger.stamp([draft], at);
   if (ledger.take(line)?.type !== "damage") return line;
-  throw new SkeinError("failed", `its importer gave an invalid entry: ${line.slice(0, 200)}`);
+  throw invalid(line);
+}
+
+function invalid(line: string): SkeinError {
+  return new SkeinError("failed", `its importer gave an invalid entry: ${line.slice(0, 200)}`);
 }
 
 export function startOf({ source, remarks }: Job, { outline }: Conversation): string {
@@ -78,7 +107,7 @@ export async function writeSpills(
   stored: readonly string[],
 ): Promise<void> {
   const written = new Set(stored);
-  for await (const row of steps(outline.bulky)) {
+  for (const row of steps(outline.bulky)) {
     for (const step of row) {
       const spill = "message" in step ? admit(step.message, host.secrets).spill : undefined;
       if (!spill || written.has(spill.name)) continue;

@@ -14,7 +14,8 @@ import { admit } from "./admit.ts";
 import { fold, startOf } from "./create.ts";
 import type { Job } from "./job.ts";
 import { type Mark, markDraft, markOf, sidecarDrafts } from "./mark.ts";
-import { blockKeys, hash } from "./outline.ts";
+import { hash } from "./node-table.ts";
+import { blockKeys } from "./outline.ts";
 import type { Conversation } from "./survey.ts";
 import { Transcript, type Written } from "./transcript.ts";
 
@@ -49,7 +50,8 @@ export async function extend(
     if (edit) add(edit, transcript.at);
   };
 
-  for await (const written of transcript.entries()) {
+  for (const written of transcript.entries()) {
+    await job.pace();
     const { draft, at, from } = written;
     if (from.last < mark.steps) continue;
     if (draft.type === "edit") {
@@ -102,12 +104,7 @@ function editTowards(
 ): Draft | undefined {
   const has = context.map(({ id, message }) => ({ id, json: JSON.stringify(message) }));
   const wants = wanted.map(({ message }) => ({ message, json: JSON.stringify(message) }));
-  while (
-    has.length > 0 &&
-    has.at(-1)?.json === wants.at(-1)?.json &&
-    has.length > 1 &&
-    wants.length > 1
-  ) {
+  while (has.at(-1)?.json === wants.at(-1)?.json && has.length > 1 && wants.length > 1) {
     has.pop();
     wants.pop();
   }
@@ -137,7 +134,7 @@ export async function holdsAll(
     const entry = entryOn(line);
     if (entry?.type === "message") for (const key of blockKeys(entry.message)) held.add(hash(key));
   }
-  for await (const row of steps()) {
+  for (const row of steps()) {
     for (const step of row) {
       const keys = "message" in step ? blockKeys(admit(step.message, host.secrets).message) : [];
       if (keys.some((key) => !held.has(hash(key)))) return false;

@@ -22,15 +22,15 @@ export async function* importFile(
   formats: Formats,
   waitForParents: boolean,
 ): AsyncGenerator<Landed | undefined> {
-  const name = await recognise(job.source, formats);
+  const name = recognise(job.source, formats);
   const format = name === undefined ? undefined : formats.get(name);
   yield* name && format ? landConversations(job, name, format, waitForParents) : unpackArchive(job);
 }
 
 /** An importer's name, or `undefined` for skein's own export. */
-async function recognise(source: Source, formats: Formats): Promise<string | undefined> {
+function recognise(source: Source, formats: Formats): string | undefined {
   const rows: (JsonObject | undefined)[] = [];
-  for await (const { value } of source.rows()) {
+  for (const { value } of source.rows()) {
     if (value && isArchive(value)) return undefined;
     for (const [name, format] of formats) if (value && format.recognises(value)) return name;
     if (rows.push(value) >= ROWS_TRIED) break;

@@ -15,6 +15,8 @@ export interface Job {
   source: Source;
   remarks: Remarks;
   surface: string;
+  /** Says how much of the file is done, from 0 to 1. Await what it gives, which is mostly nothing. */
+  pace(share?: number): Promise<void> | undefined;
   /** For a source that names none. */
   workspace: string;
 }

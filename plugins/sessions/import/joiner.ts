@@ -1,9 +1,11 @@
 // From a source's steps to whole messages and compactions, each in or out of the context.
-import { callsOf, type Message } from "../../../core/index.ts";
+import type { AssistantMessage } from "../../../core/index.ts";
 import type { CompactionStep, ImportStep, MessageStep } from "../../contracts/index.ts";
 
 /** A result further than this from its call is taken for an orphan. */
 const CALLS_REMEMBERED = 1_000;
+
+type Call = { name: string; answered: boolean };
 
 /** Steps `first` to `last` of the source, as one. */
 export type Joined = ImportStep & {
@@ -20,7 +22,9 @@ export class Joiner {
   /** The live reply that later parts may still belong to. */
   #reply?: string;
   #open = new Set<string>();
-  #calls = new Map<string, { name: string; answered: boolean }>();
+  /** In two generations, the older of which is dropped whole. */
+  #calls = new Map<string, Call>();
+  #olderCalls = new Map<string, Call>();
 
   constructor(private readonly live: Uint8Array) {}
 
@@ -55,7 +59,7 @@ export class Joiner {
       this.#remember(message);
       return step;
     }
-    const call = this.#calls.get(message.call_id);
+    const call = this.#calls.get(message.call_id) ?? this.#olderCalls.get(message.call_id);
     const named = {
       ...step,
       message: { ...message, name: message.name || (call?.name ?? "tool") },
@@ -68,15 +72,13 @@ export class Joiner {
     return named;
   }
 
-  #remember(message: Message): void {
-    for (const { id, name } of callsOf(message)) {
-      this.#open.add(id);
-      this.#calls.delete(id);
-      this.#calls.set(id, { name, answered: false });
-    }
-    for (const id of this.#calls.keys()) {
-      if (this.#calls.size <= CALLS_REMEMBERED) break;
-      this.#calls.delete(id);
+  #remember({ content }: AssistantMessage): void {
+    if (this.#calls.size > CALLS_REMEMBERED)
+      [this.#olderCalls, this.#calls] = [this.#calls, new Map()];
+    for (const block of content) {
+      if (block.type !== "tool_call") continue;
+      this.#open.add(block.id);
+      this.#calls.set(block.id, { name: block.name, answered: false });
     }
   }
 }

@@ -21,7 +21,7 @@ export async function* landConversations(
   const store = job.host.use("store");
   /** Namesakes in one file take one slot after another. */
   const nextSlot = new Map<string, number>();
-  for await (const conversation of survey(job.source, format, job.remarks)) {
+  for await (const conversation of survey(job, format)) {
     const { outline } = conversation;
     const { id, parent, created_at } = outline.facts;
     const lineage = await lineageOf(store, name, parent);

@@ -2,6 +2,7 @@
 // It keeps a few numbers for each step, so a source of any size fits in memory.
 import { type Message, textOf, titleFrom } from "../../../core/index.ts";
 import type { ImportedRow, ImportFacts, ImportStep } from "../../contracts/index.ts";
+import { hash, NodeTable } from "./node-table.ts";
 
 const NONE = -1;
 /** Marks a node with no step of its own, which stands between its parent's step and the next. */
@@ -23,8 +24,8 @@ export class Outline {
   #fingerprints: number[] = [];
   #prompts: number[] = [];
   /** The first step of each node, by a hash of its id. */
-  #nodes = new Map<number, number>();
-  #lastSteps = new Map<number, number>();
+  #nodes = new NodeTable();
+  #lastSteps = new NodeTable();
   #captions: NonNullable<ImportFacts["caption"]>[] = [];
 
   get length(): number {
@@ -32,7 +33,7 @@ export class Outline {
   }
 
   has(id: string): boolean {
-    return this.#nodes.has(hash(id));
+    return this.stepFrom(id) !== undefined;
   }
 
   /** The first step at or after a node. */
@@ -44,21 +45,25 @@ export class Outline {
   /** `bridged` when its parent was never written, and `repeated` when it was written before. */
   add(row: ImportedRow): "added" | "bridged" | "repeated" {
     const { node, steps = [] } = row;
-    this.#learn(row.facts ?? {});
+    if (row.facts) this.#learn(row.facts);
     if (row.undo) this.#undo(row.undo);
     const key = node && hash(node.id);
-    const fingerprints = steps.map(fingerprint);
     const earlier = key === undefined ? undefined : this.#nodes.get(key);
-    if (earlier !== undefined && this.#fingerprints[earlier] === fingerprints[0]) return "repeated";
+    if (
+      earlier !== undefined &&
+      this.#fingerprints[earlier] === (steps[0] && fingerprint(steps[0]))
+    ) {
+      return "repeated";
+    }
 
     const linked = typeof node?.parent === "string" ? this.#endOf(node.parent) : undefined;
     let parent = node?.parent === null ? NONE : (linked ?? this.tip);
     if (key !== undefined) this.#nodes.set(key, steps.length > 0 ? this.length : parent + BETWEEN);
-    if (steps.length > 1) this.#lastSteps.set(this.length, this.length + steps.length - 1);
-    for (const [at, step] of steps.entries()) {
+    if (key && steps.length > 1) this.#lastSteps.set(key, this.length + steps.length - 1);
+    for (const step of steps) {
       this.firstTime ??= step.at ?? row.at;
       if ("message" in step) this.#hear(step.message);
-      this.#fingerprints.push(fingerprints[at] ?? 0);
+      this.#fingerprints.push(fingerprint(step));
       this.tip = this.#parents.push(parent) - 1;
       parent = this.tip;
     }
@@ -83,17 +88,24 @@ export class Outline {
   }
 
   #endOf(id: string): number | undefined {
-    const first = this.#nodes.get(hash(id));
-    return first === undefined ? undefined : (this.#lastSteps.get(first) ?? Math.floor(first));
+    const key = hash(id);
+    const first = this.#nodes.get(key);
+    return first === undefined ? undefined : (this.#lastSteps.get(key) ?? Math.floor(first));
   }
 
   #learn(facts: ImportFacts): void {
-    const known: Record<string, unknown> = this.facts as Record<string, unknown>;
+    const known = this.facts;
     if (facts.caption) this.#captions.push(facts.caption);
-    for (const [name, value] of Object.entries(facts)) {
-      if (name === "workspace" || name === "created_at") known[name] ??= value;
-      else if (value !== undefined) known[name] = value;
-    }
+    known.workspace ??= facts.workspace;
+    known.created_at ??= facts.created_at;
+    known.id = facts.id ?? known.id;
+    known.title = facts.title ?? known.title;
+    known.provider = facts.provider ?? known.provider;
+    known.model = facts.model ?? known.model;
+    known.updated_at = facts.updated_at ?? known.updated_at;
+    known.parent = facts.parent ?? known.parent;
+    known.notes = facts.notes ?? known.notes;
+    known.checkpoint = facts.checkpoint ?? known.checkpoint;
   }
 
   #hear(message: Message): void {
@@ -112,20 +124,19 @@ export class Outline {
   }
 }
 
-/** 53 bits, which a number holds exactly. */
-export function hash(text: string): number {
-  return Number(BigInt(Bun.hash(text)) >> 11n);
-}
-
 function fingerprint(step: ImportStep): number {
   if (!("message" in step)) return hash(`summary ${step.summary}`);
-  return hash(`${step.message.role} ${blockKeys(step.message).join("\n")}`);
+  const { role, content } = step.message;
+  return content.reduce((seed, block) => hash(blockKey(block), seed), hash(role));
 }
 
-/** What tells each block of a message from any other. */
+/** What tells a block from any other. */
+export function blockKey(block: Message["content"][number]): string {
+  if (block.type === "tool_call")
+    return `${block.id} ${block.name} ${JSON.stringify(block.arguments)}`;
+  return block.type === "image" ? block.data : block.text;
+}
+
 export function blockKeys({ content }: Message): string[] {
-  return content.map((block) => {
-    if (block.type === "tool_call") return JSON.stringify([block.id, block.name, block.arguments]);
-    return block.type === "image" ? block.data : block.text;
-  });
+  return content.map(blockKey);
 }

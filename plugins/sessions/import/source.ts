@@ -1,5 +1,5 @@
 // A file to import, read as lines or as rows. It is opened for reading only.
-import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { type JsonObject, SkeinError } from "../../../core/index.ts";
 import { isObject } from "./formats/fields.ts";
 
@@ -7,8 +7,6 @@ const LF = 0x0a;
 const CHUNK_BYTES = 1024 * 1024;
 /** Of one line, or of a file that is one JSON document. Either is parsed whole. */
 export const MAX_ROW_BYTES = 128 * 1024 * 1024;
-
-const decoder = new TextDecoder();
 
 export interface SourceLine {
   /** From 1. */
@@ -31,16 +29,12 @@ export class Source implements Disposable {
   readonly size: number;
   readonly modified: string;
   #fd: number;
+  #room: Buffer;
   #chunk: Buffer = Buffer.alloc(0);
   #chunkStart = 0;
   #document?: Row[] | null;
-  #read = 0;
 
-  /** `pace` is awaited about once a megabyte, for progress and interruption. */
-  constructor(
-    readonly path: string,
-    private readonly pace: (bytesRead: number) => Promise<void>,
-  ) {
+  constructor(readonly path: string) {
     // Before opening, which would wait for ever on a pipe.
     if (!statSync(path).isFile()) {
       throw new SkeinError("usage", "it is not a regular file. Save it to one first");
@@ -48,6 +42,7 @@ export class Source implements Disposable {
     this.#fd = openSync(path, "r");
     const stat = fstatSync(this.#fd);
     this.size = stat.size;
+    this.#room = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, stat.size));
     this.modified = stat.mtime.toISOString();
   }
 
@@ -56,62 +51,65 @@ export class Source implements Disposable {
   }
 
   /** Those that are not blank, without a byte order mark or a carriage return. */
-  async *lines(from = 0, before = this.size): AsyncGenerator<SourceLine> {
+  *lines(from = 0, before = this.size): Generator<SourceLine> {
     for (let start = from, number = 1; start < before; number++) {
-      const { text, end } = await this.lineAt(start);
-      if (text?.trim() !== "") yield { number, start, text };
+      const { text, end } = this.lineAt(start);
+      if (text !== "") yield { number, start, text };
       start = end;
     }
   }
 
-  async lineAt(start: number): Promise<{ text: string | undefined; end: number }> {
-    const parts: Buffer[] = [];
-    let at = start;
-    while (at < this.size) {
-      if (at < this.#chunkStart || at >= this.#chunkStart + this.#chunk.length)
-        await this.#load(at);
-      const from = at - this.#chunkStart;
-      const lf = this.#chunk.indexOf(LF, from);
-      const part = this.#chunk.subarray(from, lf < 0 ? undefined : lf + 1);
-      at += part.length;
-      if (at - start <= MAX_ROW_BYTES) parts.push(part);
-      if (lf >= 0) break;
+  lineAt(start: number): { text: string | undefined; end: number } {
+    let lf = this.#lineEnd(start);
+    // `trim` takes a byte order mark too.
+    if (lf >= 0) {
+      const text = this.#chunk.toString("utf8", start - this.#chunkStart, lf).trim();
+      return { text, end: this.#chunkStart + lf + 1 };
     }
-    if (at - start > MAX_ROW_BYTES) return { text: undefined, end: at };
-    const text = decoder.decode(parts.length === 1 ? parts[0] : Buffer.concat(parts));
-    return { text: text.trimEnd(), end: at };
+    while (lf < 0 && this.#chunkEnd < this.size) lf = this.#lineEnd(this.#chunkEnd);
+    const end = lf < 0 ? this.size : this.#chunkStart + lf + 1;
+    const text = end - start > MAX_ROW_BYTES ? undefined : this.#read(start, end).toString().trim();
+    return { text, end };
   }
 
-  async *rows(): AsyncGenerator<Row> {
-    if (this.#document === undefined) this.#document = await this.#readDocument();
+  *rows(): Generator<Row> {
+    if (this.#document === undefined) this.#document = this.#readDocument();
     if (this.#document) return yield* this.#document;
-    for await (const { number, start, text } of this.lines()) {
+    for (const { number, start, text } of this.lines()) {
       yield { line: number, start, value: rowIn(text) };
     }
   }
 
   /** The rows of a file that is one JSON value, on one line or on many. */
-  async #readDocument(): Promise<Row[] | null> {
-    const { value: first } = await this.lines().next();
+  #readDocument(): Row[] | null {
+    const [first] = this.lines();
     if (!first || this.size > MAX_ROW_BYTES) return null;
     let value = parse(first.text);
     const alone = this.size - first.start - Buffer.byteLength(first.text ?? "") < 16;
     if (value !== undefined && !alone) return null;
-    value ??= parse(decoder.decode(readFileSync(this.#fd)));
+    value ??= parse(this.#read(0, this.size).toString().trim());
     if (!Array.isArray(value)) return isObject(value) ? [{ line: first.number, value }] : null;
     const bare = value.some((item) => isObject(item) && "role" in item);
     const items: unknown[] = bare ? [{ messages: value }] : value;
     return items.map((item) => ({ line: first.number, value: isObject(item) ? item : undefined }));
   }
 
-  async #load(at: number): Promise<void> {
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, this.size - at));
-    const length = readSync(this.#fd, buffer, 0, buffer.length, at);
-    if (length === 0) throw changedWhileRead();
-    this.#chunk = buffer.subarray(0, length);
-    this.#chunkStart = at;
-    this.#read += length;
-    await this.pace(this.#read);
+  get #chunkEnd(): number {
+    return this.#chunkStart + this.#chunk.length;
+  }
+
+  /** Loads the chunk that holds `at`, and finds the next line feed in it. */
+  #lineEnd(at: number): number {
+    if (at < this.#chunkStart || at >= this.#chunkEnd) {
+      this.#chunk = this.#read(at, Math.min(at + CHUNK_BYTES, this.size), this.#room);
+      this.#chunkStart = at;
+    }
+    return this.#chunk.indexOf(LF, at - this.#chunkStart);
+  }
+
+  #read(start: number, end: number, room: Buffer = Buffer.allocUnsafe(end - start)): Buffer {
+    if (readSync(this.#fd, room, 0, end - start, start) < end - start) throw changedWhileRead();
+    return room.subarray(0, end - start);
   }
 }
 

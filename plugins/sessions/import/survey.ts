@@ -3,24 +3,23 @@ import { existsSync, readFileSync } from "node:fs";
 import { type JsonObject, messageOf, type TextBlock } from "../../../core/index.ts";
 import type { ImportedRow, ImportFormat, ImportPlace, ImportStep } from "../../contracts/index.ts";
 import { isBulky, withImagesChecked } from "./admit.ts";
+import type { Job } from "./job.ts";
 import { Outline } from "./outline.ts";
-import type { Remarks } from "./remarks.ts";
 import { changedWhileRead, rowIn, type Source } from "./source.ts";
 
-/** A larger file's rows are mapped a second time rather than kept. */
-const KEEP_UP_TO_BYTES = 16 * 1024 * 1024;
+/** Rows up to here are kept in memory. Those further on are mapped a second time. */
+const KEEP = { bytes: 48 * 1024 * 1024, rows: 80_000 };
 
 export interface Conversation {
   outline: Outline;
   /** Those of some of the outline's rows, or of all. */
-  steps(rows?: Outline["rows"]): AsyncIterable<readonly ImportStep[]>;
+  steps(rows?: Outline["rows"]): Iterable<readonly ImportStep[]>;
 }
 
 /** A parent comes before its sub-agents. */
 export async function* survey(
-  source: Source,
+  { source, remarks, pace }: Job,
   format: ImportFormat,
-  remarks: Remarks,
 ): AsyncGenerator<Conversation> {
   const main = new Outline();
   const agents = new Map<string, Outline>();
@@ -28,18 +27,24 @@ export async function* survey(
     outline,
     steps: (rows = outline.rows) => readSteps(source, format, rows),
   });
-  let index = 0;
-  for await (const { line, start, value } of source.rows()) {
-    const remark = (what: string): void => remarks.add(what, line);
-    const row = value && mapRow(format, value, placeIn(source, index, remark), remark);
-    index += 1;
+  let line = 0;
+  const remark = (what: string): void => remarks.add(what, line);
+  const place = placeIn(source, remark);
+  for (const { line: number, start, value } of source.rows()) {
+    line = number;
+    const row = value && mapRow(format, value, place, remark);
+    place.index += 1;
+    // Most rows are still to be written, which is the other half of the work.
+    const pause = pace((start ?? 0) / source.size / (row?.whole ? 1 : 2));
+    if (pause) await pause;
     if (!value) remark("damaged or over 128 MiB, and skipped");
     if (!row) continue;
     const outline = row.whole ? new Outline() : row.agent ? agentOf(row, agents) : main;
     const fate = outline.add(row);
     if (fate === "bridged") remark("its parent entry is missing, so it follows the one before it");
     if (fate !== "repeated" && row.steps?.length) {
-      const keep = row.whole || start === undefined || source.size <= KEEP_UP_TO_BYTES;
+      const keep =
+        row.whole || start === undefined || (start < KEEP.bytes && place.index < KEEP.rows);
       outline.rows.push(keep ? row.steps : start);
       const bulky = row.steps.some((step) => "message" in step && isBulky(step.message));
       if (bulky) outline.bulky.push(keep ? row.steps : start);
@@ -70,9 +75,9 @@ function agentOf({ agent, node }: ImportedRow, agents: Map<string, Outline>): Ou
   return outline;
 }
 
-function placeIn({ path }: Source, index: number, remark: (what: string) => void): ImportPlace {
+function placeIn({ path }: Source, remark: (what: string) => void): ImportPlace {
   return {
-    index,
+    index: 0,
     lost(what: string): TextBlock {
       remark(`not imported: ${what.slice(0, 100)}`);
       return { type: "text", text: `[Not imported: ${what.slice(0, 100)}.]` };
@@ -93,34 +98,35 @@ function mapRow(
 ): ImportedRow | undefined {
   try {
     const row = format.map(value, place);
-    const steps = row.steps?.map((step): ImportStep => {
-      const at = step.at ?? row.at;
-      if ("message" in step)
-        return { ...step, at, message: withImagesChecked(step.message, place.lost) };
-      if (!step.keep || !("messages" in step.keep)) return { ...step, at };
-      const messages = step.keep.messages.map((each) => withImagesChecked(each, place.lost));
-      return { ...step, at, keep: { messages } };
-    });
-    return { ...row, steps };
+    for (const step of row.steps ?? []) {
+      step.at ??= row.at;
+      if ("message" in step) step.message = withImagesChecked(step.message, place.lost);
+      else if (step.keep && "messages" in step.keep) {
+        step.keep = {
+          messages: step.keep.messages.map((each) => withImagesChecked(each, place.lost)),
+        };
+      }
+    }
+    return row;
   } catch (error) {
     remark(`skipped, since its importer failed: ${messageOf(error)}`);
     return undefined;
   }
 }
 
-async function* readSteps(
+function* readSteps(
   source: Source,
   format: ImportFormat,
   rows: Outline["rows"],
-): AsyncGenerator<readonly ImportStep[]> {
+): Generator<readonly ImportStep[]> {
   const saidAlready = (): void => undefined;
-  const place = placeIn(source, 0, saidAlready);
+  const place = placeIn(source, saidAlready);
   for (const row of rows) {
     if (typeof row !== "number") {
       yield row;
       continue;
     }
-    const value = rowIn((await source.lineAt(row)).text);
+    const value = rowIn(source.lineAt(row).text);
     const steps = value && mapRow(format, value, place, saidAlready)?.steps;
     if (!steps?.length) throw changedWhileRead();
     yield steps;

@@ -8,7 +8,7 @@ import {
   type Secrets,
   userMessage,
 } from "../../../core/index.ts";
-import type { CompactionStep } from "../../contracts/index.ts";
+import type { CompactionStep, MessageStep } from "../../contracts/index.ts";
 import { admit } from "./admit.ts";
 import { type Joined, Joiner } from "./joiner.ts";
 import { blockKeys } from "./outline.ts";
@@ -17,70 +17,67 @@ import type { Conversation } from "./survey.ts";
 import { isoTime } from "./times.ts";
 import trimmed from "./trimmed.md" with { type: "text" };
 
-/** In characters. No model holds more, so no source's own context is cut; what is kept is a quarter. */
+/** In characters: about a million tokens. A context that passes it is cut to a quarter. */
 const MAX_CONTEXT = 4_000_000;
 /** An image costs a model little for its size, but still has to fit in memory. */
-const IMAGE_DISCOUNT = 8;
-const MESSAGE_OVERHEAD = 100;
+const IMAGE_DISCOUNT = 7 / 8;
 
 export interface Written {
   draft: Extract<Draft, { type: "message" | "edit" }>;
   at: string;
   from: Joined;
+  /** A message, serialised already. */
+  json?: string;
+}
+
+interface Held extends ContextItem {
+  size: number;
+  /** The step of the source at which it began. */
+  step: number;
 }
 
 /** Its ids hold in a record that numbers its drafts on from `seq`, with nothing in between. */
 export class Transcript {
-  context: ContextItem[] = [];
-  #size = 0;
-  /** The source's step that each message in the context began at. */
-  #steps = new Map<string, number>();
+  context: Held[] = [];
+  /** About that of the context, in characters. */
+  size = 0;
 
   constructor(
     private readonly conversation: Conversation,
     private readonly secrets: Secrets,
-    private seq: number,
+    public seq: number,
     /** The time of the latest step that had one. */
     public at: string,
   ) {}
 
-  async *entries(): AsyncGenerator<Written> {
-    const { outline, steps } = this.conversation;
-    const joiner = new Joiner(outline.liveSteps());
-    for await (const row of steps()) {
-      for (const step of row) {
-        const done = joiner.take(step);
-        if (done) for (const written of this.#write(done)) yield written;
+  *entries(): Generator<Written> {
+    for (const from of joined(this.conversation)) {
+      this.at = isoTime(from.at) ?? this.at;
+      if (!("message" in from)) yield this.#edit(this.#compaction(from), from);
+      else if (from.message.content.length > 0 || from.message.role === "tool_result") {
+        yield this.#message(from);
       }
+      const trim = this.size > MAX_CONTEXT ? this.#trim() : undefined;
+      if (trim) yield this.#edit(trim, from);
     }
-    // A source with no times of its own messages may still know when the last one came.
-    const last = joiner.end();
-    if (last) yield* this.#write({ ...last, at: last.at ?? outline.facts.updated_at });
   }
 
-  *#write(from: Joined): Generator<Written> {
-    this.at = isoTime(from.at) ?? this.at;
-    if (!("message" in from)) {
-      yield this.#edit(this.#compaction(from), from);
-      return;
-    }
-    if (from.message.content.length === 0 && from.message.role !== "tool_result") return;
-    const { message } = admit(from.message, this.secrets);
-    const id = String(++this.seq);
+  #message(from: MessageStep & Joined): Written {
+    const { message, json } = admit(from.message, this.secrets);
+    this.seq += 1;
     if (from.aside === undefined) {
-      this.context.push({ id, message });
-      this.#steps.set(id, from.first);
-      this.#size += sizeOf(message);
+      const size = sizeOf(message, json);
+      this.context.push({ id: String(this.seq), message, size, step: from.first });
+      this.size += size;
     }
-    yield { draft: { type: "message", message, aside: from.aside }, at: this.at, from };
-    const trim = this.#size > MAX_CONTEXT ? this.#trim() : undefined;
-    if (trim) yield this.#edit(trim, from);
+    return { draft: { type: "message", message, aside: from.aside }, at: this.at, from, json };
   }
 
   #edit(edit: Edit, from: Joined): Written {
-    this.context = applyEdit(this.context, edit, ++this.seq);
-    this.#steps = new Map(this.context.map(({ id }) => [id, this.#steps.get(id) ?? from.first]));
-    this.#size = this.context.reduce((sum, { message }) => sum + sizeOf(message), 0);
+    this.context = applyEdit(this.context, edit, ++this.seq).map((item) =>
+      "step" in item ? (item as Held) : { ...item, size: sizeOf(item.message), step: from.first },
+    );
+    this.size = this.context.reduce((sum, { size }) => sum + size, 0);
     return { draft: { type: "edit", ...edit }, at: this.at, from };
   }
 
@@ -99,7 +96,7 @@ export class Transcript {
     }
     const { outline } = this.conversation;
     const from = keep && ("last" in keep ? first - keep.last : outline.stepFrom(keep.from));
-    const older = this.context.filter(({ id }) => (this.#steps.get(id) ?? 0) < (from ?? Infinity));
+    const older = this.context.filter(({ step }) => step < (from ?? Infinity));
     if (older.length > 0 || this.context.length === 0) return replacing(older, [note]);
     return replacing(this.context, [note, ...this.context]);
   }
@@ -109,28 +106,44 @@ export class Transcript {
     const { context } = this;
     let cut = context.length - 1;
     for (let size = 0; cut > 0; cut--) {
-      size += sizeOf((context[cut] as ContextItem).message);
+      size += context[cut]?.size ?? 0;
       if (size > MAX_CONTEXT / 4) break;
     }
     const opens = ({ message }: ContextItem): boolean => message.role !== "tool_result";
     const next = context.findIndex((item, at) => at > cut && opens(item));
     // Only a batch too large for any model is cut in the middle.
-    if (next < 0 && this.#size < 2 * MAX_CONTEXT) return undefined;
-    const opening = context[0]?.message;
-    const head = opening?.role === "user" && sizeOf(opening) < MAX_CONTEXT / 40 ? 1 : 0;
+    if (next < 0 && this.size < 2 * MAX_CONTEXT) return undefined;
+    const [opening] = context;
+    const head = opening?.message.role === "user" && opening.size < MAX_CONTEXT / 40 ? 1 : 0;
     const older = context.slice(head, next < 0 ? undefined : next);
     return replacing(older, [{ message: userMessage(trimmed.trim(), "compaction") }]);
   }
 }
 
-function replacing(older: readonly ContextItem[], insert: { message: Message }[]): Edit {
+function* joined({ outline, steps }: Conversation): Generator<Joined> {
+  const joiner = new Joiner(outline.liveSteps());
+  for (const row of steps()) {
+    for (const step of row) {
+      const done = joiner.take(step);
+      if (done) yield done;
+    }
+  }
+  // A source with no times for its messages may still know when the last one came.
+  const last = joiner.end();
+  if (last) yield { ...last, at: last.at ?? outline.facts.updated_at };
+}
+
+function replacing(
+  older: readonly ContextItem[],
+  items: { id?: string; message: Message }[],
+): Edit {
+  const insert = items.map(({ id, message }) => ({ id, message }));
   return { reason: "summary", changes: [{ remove: older.map(({ id }) => id), insert }] };
 }
 
-function sizeOf(message: Message): number {
-  const keys = blockKeys(message);
+function sizeOf(message: Message, json: string = JSON.stringify(message)): number {
   return message.content.reduce(
-    (sum, { type }, at) => sum + (keys[at]?.length ?? 0) / (type === "image" ? IMAGE_DISCOUNT : 1),
-    MESSAGE_OVERHEAD,
+    (size, block) => size - (block.type === "image" ? block.data.length * IMAGE_DISCOUNT : 0),
+    json.length,
   );
 }

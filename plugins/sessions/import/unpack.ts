@@ -69,10 +69,11 @@ async function* placesFor(
   for await (const slot of slotsOf(store, uuid)) yield slot.header || !free ? slot : { id };
 }
 
-async function contents({ source, remarks }: Job): Promise<Packed[]> {
+async function contents({ source, remarks, pace }: Job): Promise<Packed[]> {
   const sessions: Packed[] = [];
   const named: Set<string>[] = [];
-  for await (const { number, start, text = "" } of source.lines()) {
+  for (const { number, start, text = "" } of source.lines()) {
+    await pace(start / source.size / 2);
     const last = sessions.at(-1);
     const entry = text.startsWith(BLOB_LINE) ? undefined : parseEntry(text);
     if (entry && "format" in entry && entry.format > FORMAT) {
@@ -110,10 +111,11 @@ function addPiece({ blobs }: Packed, text: string, start: number): boolean {
 
 /** A damaged line comes along, so that its number is not used again and `verify` can name it. */
 async function* entryLines(
-  { source }: Job,
+  { source, pace }: Job,
   { header, start, end }: Packed,
 ): AsyncGenerator<string> {
-  for await (const { text, start: at } of source.lines(start, end)) {
+  for (const { text, start: at } of source.lines(start, end)) {
+    await pace((1 + at / source.size) / 2);
     if (at === start) yield jsonLine(header);
     else if (text !== undefined && !text.startsWith(BLOB_LINE)) yield text;
   }
@@ -127,7 +129,7 @@ async function put(job: Job, packed: Packed): Promise<Landed["status"] | undefin
   const lines = entryLines(job, packed);
   const decoder = new TextDecoder();
   for await (const { bytes } of store.read(id)) {
-    const here = decoder.decode(bytes).trimEnd();
+    const here = decoder.decode(bytes).trim();
     if (here === "") continue;
     const { value: there } = await lines.next();
     if (there === undefined) return "unchanged";
@@ -166,7 +168,7 @@ async function writeBlobs(
     if (stored.includes(name) && have >= size) continue;
     await writer.removeBlob(name);
     for (const start of pieces) {
-      const { base64 } = rowIn((await job.source.lineAt(start)).text) ?? {};
+      const { base64 } = rowIn(job.source.lineAt(start).text) ?? {};
       await writer.appendBlob(name, Buffer.from(String(base64), "base64"));
     }
   }

@@ -12,30 +12,35 @@ import { type Field, isObject, list, object, string } from "./fields.ts";
 const MAX_NESTING = 100;
 
 /** Content is a string, one block or a list of either. */
-export function blocksOf(content: Field): JsonObject[] {
+export function blocksOf(content: Field): readonly JsonObject[] {
   const items = Array.isArray(content) ? list(content) : [content ?? null];
-  return items.flatMap((item) => {
-    if (isObject(item)) return [item];
-    return item === null || Array.isArray(item) ? [] : [{ type: "text", text: String(item) }];
-  });
+  if (items.every(isObject)) return items;
+  const given = items.filter((item) => item !== null && !Array.isArray(item));
+  return given.map((item) => (isObject(item) ? item : { type: "text", text: String(item) }));
 }
 
 export function inputBlocks(content: Field, place: ImportPlace): InputBlock[] {
-  return blocksOf(content).flatMap((block): InputBlock[] => {
-    const text = block.text ?? block.refusal;
-    if (typeof text === "string") return text === "" ? [] : [{ type: "text", text }];
-    if (["image", "image_url", "input_image"].includes(string(block.type) ?? "")) {
-      return [image(block, place)];
-    }
-    if (block.type === "tool_reference")
-      return [{ type: "text", text: `[Tool ${string(block.tool_name)}]` }];
-    const source = object(block.source);
-    if (source.type === "text") return inputBlocks(string(source.data), place);
-    if (block.type === undefined && isShallow(block)) {
-      return [{ type: "text", text: JSON.stringify(block) }];
-    }
-    return [place.lost(`a block of type "${string(block.type)}"`)];
-  });
+  if (typeof content === "string") return content === "" ? [] : [{ type: "text", text: content }];
+  return blocksOf(content)
+    .map((block) => inputBlock(block, place))
+    .filter(isNotEmpty);
+}
+
+function inputBlock(block: JsonObject, place: ImportPlace): InputBlock {
+  const text = block.text ?? block.refusal;
+  if (typeof text === "string") return { type: "text", text };
+  const type = string(block.type);
+  if (type === "image" || type === "image_url" || type === "input_image")
+    return image(block, place);
+  if (type === "tool_reference") return { type: "text", text: `[Tool ${string(block.tool_name)}]` };
+  const source = object(block.source);
+  if (source.type === "text") return { type: "text", text: string(source.data) ?? "" };
+  if (type === undefined && isShallow(block)) return { type: "text", text: JSON.stringify(block) };
+  return place.lost(`a block of type "${type}"`);
+}
+
+function isNotEmpty(block: InputBlock | ReplyBlock): boolean {
+  return !("text" in block) || block.text !== "";
 }
 
 function image(block: JsonObject, place: ImportPlace): InputBlock {
@@ -51,20 +56,21 @@ function image(block: JsonObject, place: ImportPlace): InputBlock {
 
 /** Signatures and encrypted reasoning stay behind: they hold only in the history that made them. */
 export function replyBlocks(content: Field, place: ImportPlace): ReplyBlock[] {
-  return blocksOf(content).flatMap((block): ReplyBlock[] => {
-    switch (block.type) {
-      case "thinking":
-      case "redacted_thinking":
-        return reasoning(block.thinking);
-      case "tool_use":
-      case "toolCall":
-        return [toolCall(block.id, block.name, block.input ?? block.arguments, place)];
-      default:
-        return inputBlocks(block, place).map((each) =>
-          each.type === "text" ? each : place.lost("an image in a reply"),
-        );
-    }
-  });
+  return blocksOf(content)
+    .map((block) => replyBlock(block, place))
+    .filter(isNotEmpty);
+}
+
+function replyBlock(block: JsonObject, place: ImportPlace): ReplyBlock {
+  const { type } = block;
+  if (type === "thinking" || type === "redacted_thinking") {
+    return { type: "reasoning", text: string(block.thinking) ?? "" };
+  }
+  if (type === "tool_use" || type === "toolCall") {
+    return toolCall(block.id, block.name, block.input ?? block.arguments, place);
+  }
+  const other = inputBlock(block, place);
+  return other.type === "text" ? other : place.lost("an image in a reply");
 }
 
 export function reasoning(value: Field): ReplyBlock[] {
@@ -137,6 +143,7 @@ export function userSteps(content: readonly InputBlock[], source?: string): Mess
 
 /** Anthropic carries results inside the user's message: these are its results, and the rest. */
 export function splitResults(content: Field, place: ImportPlace): [MessageStep[], InputBlock[]] {
+  if (typeof content === "string") return [[], inputBlocks(content, place)];
   const blocks = blocksOf(content);
   const results = blocks
     .filter(({ type }) => type === "tool_result")

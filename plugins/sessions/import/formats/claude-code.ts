@@ -54,11 +54,8 @@ function stepsOf(row: JsonObject, place: ImportPlace): ImportStep[] {
       return [{ summary: textOf({ role: "user", content: inputBlocks(content, place) }) }];
     case "assistant": {
       // Claude Code itself wrote these, for errors and interruptions.
-      const aside = model === "<synthetic>" ? "failed" : undefined;
-      return replySteps(replyBlocks(content, place), string(id)).map((step) => ({
-        ...step,
-        aside,
-      }));
+      const steps = replySteps(replyBlocks(content, place), string(id));
+      return model === "<synthetic>" ? steps.map((step) => ({ ...step, aside: "failed" })) : steps;
     }
     case "attachment": {
       // What the user typed while a turn was running.
@@ -78,5 +75,5 @@ function stepsOf(row: JsonObject, place: ImportPlace): ImportStep[] {
 function promptSteps(content: Field, isMeta: boolean, place: ImportPlace): ImportStep[] {
   const [results, rest] = splitResults(content, place);
   const [injected, typed] = isMeta ? [rest, []] : splitInjected(rest);
-  return [...results, ...userSteps(injected, "injected"), ...userSteps(typed)];
+  return results.concat(userSteps(injected, "injected"), userSteps(typed));
 }

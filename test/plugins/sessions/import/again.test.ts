@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { Ledger } from "../../../../core/index.ts";
 import { claude, importer } from "./sources.ts";
 
 const START = [claude.user("a", null, "one"), claude.reply("b", "a", "two")];
@@ -49,8 +50,10 @@ test("a source that was rewritten becomes a session of its own, and a busy one i
 test("a source that never compacted gets a bounded context, and loses nothing", async () => {
   using it = await importer();
   const rows = [claude.user("r0", null, "the task")];
-  for (let n = 1; n <= 200; n++) {
-    const output = `${n} `.padEnd(n === 200 ? 300_000 : 90_000, "x");
+  // So many rows that those after them are read a second time, not kept.
+  for (let n = 0; n < 80_000; n++) rows.push({});
+  for (let n = 1; n <= 120; n++) {
+    const output = `${n} `.padEnd(n === 120 ? 300_000 : 90_000, "x");
     rows.push(
       claude.reply(`a${n}`, `r${n - 1}`, claude.use(`t${n}`)),
       claude.user(`r${n}`, `a${n}`, claude.result(`t${n}`, output)),
@@ -66,7 +69,12 @@ test("a source that never compacted gets a bounded context, and loses nothing", 
   ]);
   const entries = await it.entries(id);
   const messages = entries.filter(({ type }) => type === "message");
-  expect([messages.length, entries.at(-1).type]).toEqual([401, "snapshot"]);
+  expect([messages.length, entries.at(-1).type]).toEqual([241, "snapshot"]);
+  // A resume trusts the snapshot, so it must be what folding the record gives.
+  const ledger = new Ledger();
+  for (const entry of entries.slice(0, -1)) ledger.take(JSON.stringify(entry));
+  expect(entries.at(-1)).toMatchObject({ line: entries.length });
+  expect(entries.at(-1).state).toEqual(ledger.state);
   const spilled = await it.store.readBlob(id, messages.at(-1).message.blob);
   expect((await new Response(spilled).text()).length).toBe(300_000);
 });

@@ -1,0 +1,48 @@
+const FIRST_CAPACITY = 16;
+
+/**
+ * A map from a node's id to a number, in 16 bytes a slot. A `Map` of two million ids would alone
+ * take all the memory that an import may use. Ids are told apart by 53 bits of a hash.
+ */
+export class NodeTable {
+  /** Key, value, key, value. A key of 0 marks a free slot. */
+  #slots = new Float64Array(2 * FIRST_CAPACITY);
+  #size = 0;
+
+  get(key: number): number | undefined {
+    const at = this.#find(key);
+    return this.#slots[at] === 0 ? undefined : this.#slots[at + 1];
+  }
+
+  set(key: number, value: number): void {
+    const at = this.#find(key);
+    if (this.#slots[at] === 0) this.#size += 1;
+    this.#slots[at] = key;
+    this.#slots[at + 1] = value;
+    if (this.#size > this.#slots.length * (3 / 8)) this.#grow();
+  }
+
+  #find(key: number): number {
+    const slots = this.#slots;
+    const mask = slots.length - 2;
+    // The lowest bits of a 64-bit hash are lost in a number.
+    let at = (key / 4096) & mask;
+    while (slots[at] !== 0 && slots[at] !== key) at = (at + 2) & mask;
+    return at;
+  }
+
+  #grow(): void {
+    const old = this.#slots;
+    this.#slots = new Float64Array(old.length * 2);
+    this.#size = 0;
+    for (let at = 0; at < old.length; at += 2) {
+      const key = old[at];
+      if (key) this.set(key, old[at + 1] ?? 0);
+    }
+  }
+}
+
+/** Give one hash as the `seed` of the next to chain them. */
+export function hash(text: string, seed = 0): number {
+  return Number(Bun.hash(text, (seed / 4096) >>> 0)) || 1;
+}
