@@ -17,8 +17,9 @@ export default definePlugin({
             `"skein setup" asks questions, so it needs a terminal. In a script, ${instead}.`,
           );
         }
-        const ending = await (await import("./wizard.ts")).runWizard(host, call);
-        return { data: ending, failed: ending.cancelled };
+        const { model, cancelled } = await (await import("./wizard.ts")).runWizard(host, call);
+        if (cancelled) throw new DOMException("The setup was cancelled.", "AbortError");
+        return { data: { model } };
       },
     });
     host.on(

@@ -7,8 +7,8 @@ import { ollama } from "./fake-model/ollama.ts";
 import { responses } from "./fake-model/responses.ts";
 
 export interface Scripted {
-  /** A list streams piece by piece, and waits at each promise in it. */
-  text?: string | (string | Promise<unknown>)[];
+  /** A list streams piece by piece, and waits at each promise, or function of one, in it. */
+  text?: string | Exclude<Piece, { last: string }>[];
   reasoning?: string;
   /** A string of arguments is sent as it is, valid or not. */
   calls?: { name: string; arguments?: object | string; id?: string }[];
@@ -61,6 +61,8 @@ export interface FakeOptions {
   models?: string[];
   /** When given, any other key is refused. */
   key?: string;
+  /** Answers in place of the list of models. */
+  listing?(): Response | Promise<Response>;
 }
 
 const DIALECTS: Dialect[] = [chat, responses, messages, gemini, ollama];
@@ -85,7 +87,7 @@ export function fakeModel(
     const dialect = DIALECTS.find((each) => each.path.test(pathname + search));
     if (!dialect || http.method !== "POST") {
       lookups.push({ path: pathname, headers });
-      return listing(pathname, headers, options);
+      return options.listing?.() ?? listing(pathname, headers, options);
     }
     const raw = await http.text();
     const purpose = headers["x-skein-purpose"];
@@ -220,6 +222,7 @@ async function* send(events: Iterable<Piece>) {
   for (const event of events) {
     if (typeof event === "string") yield event;
     else if (event instanceof Promise) await event;
+    else if (typeof event === "function") await event();
     else {
       if (event.last) yield event.last;
       return;

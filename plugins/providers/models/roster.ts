@@ -109,6 +109,10 @@ export function secretsOf(
 ): [string, string | undefined][] {
   const listings = [...roster.values()];
   const variables = listings.flatMap(({ settings, preset }) => [
+    // What is kept in the environment for a header is a secret, whatever the header is called.
+    ...Object.values(settings.headers ?? {}).flatMap(
+      (value) => value.match(/(?<=\$\{)\w+(?=\})/g) ?? [],
+    ),
     settings.api_key_env ?? "",
     preset?.api_key_env ?? "",
   ]);

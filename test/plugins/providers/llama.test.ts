@@ -41,13 +41,15 @@ describe.skipIf(skip)("llama-server", () => {
 
   describe.each(["openai-chat", "anthropic", "openai-responses"])("over %s", (api) => {
     test("calls tools, reports a growing prompt, and goes on after a restart", async () => {
-      using w = world({ model, api, provider: "max_output_tokens = 200" });
-      const ran = () => messages(w, "tool_result").length > 0;
-      for (let n = 0; n < 20 && (n < 2 || !ran()); n++)
-        await turn(w, `Try ${n}`, "--max-steps", "2");
-      expect(ran()).toBe(true);
-      const last = await turn(w, "And after the calls?", "--max-steps", "1");
-      expect(last.error ?? "Stopped at the limit").toStartWith("Stopped at the limit");
+      const choice = api === "anthropic" ? '{ type = "any" }' : '"required"';
+      const provider = `max_output_tokens = 200\nextra_body = { tool_choice = ${choice} }`;
+      using w = world({ model, api, provider });
+      for (const prompt of ["Look around.", "And after a restart?"]) {
+        expect((await turn(w, prompt, "--max-steps", "1")).error).toStartWith(
+          "Stopped at the limit",
+        );
+      }
+      expect(messages(w, "tool_result")[0].name).toBe("glob");
 
       const [first, second] = messages(w, "assistant").map(({ usage }) => usage);
       const { system } = w.entries("s").find(({ type }) => type === "setup").setup;

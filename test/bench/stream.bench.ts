@@ -1,0 +1,31 @@
+// What a long stream costs: a reply of 5,000 chunks against a reply of one, on every API.
+import { EXECUTABLE } from "../../build/compile.ts";
+import { APIS } from "../plugins/providers/rig.ts";
+import { fakeModel } from "../support/fake-model.ts";
+import { world } from "../support/world.ts";
+import { compare, report } from "./measure.ts";
+
+const CHUNKS = 5000;
+const nextTick = () => new Promise((resolve) => setImmediate(resolve));
+
+for (const api of APIS) {
+  // The server flushes after each chunk, so none waits to be sent with the next.
+  const many = () => Array.from({ length: CHUNKS }, () => ["word ", nextTick]).flat();
+  using model = fakeModel(({ messages }) => ({
+    text: messages.at(-1)?.text === "many" ? many() : "word",
+  }));
+  using w = world({ model, api, provider: "context_window = 100000" });
+  const run = (...args: string[]) => ({
+    command: [EXECUTABLE, ...args],
+    cwd: w.workspace,
+    env: w.env,
+  });
+  const times = await compare(
+    { one: run("-p", "one"), many: run("-p", "many"), json: run("--json", "-p", "many") },
+    9,
+  );
+  report(`${api}: CPU for 5,000 chunks over one`, times.many.cpu - times.one.cpu, "ms", {
+    atMost: 40,
+  });
+  report(`${api}: the same with --json`, times.json.cpu - times.one.cpu, "ms", { atMost: 40 });
+}

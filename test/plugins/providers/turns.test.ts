@@ -1,0 +1,187 @@
+// Whole turns through the executable, on every API.
+import { describe, expect, test } from "bun:test";
+import { fakeModel } from "../../support/fake-model.ts";
+import { FAKE_KEY, type World, world } from "../../support/world.ts";
+import { APIS, PNG } from "./rig.ts";
+
+const turn = (w: World, prompt: string, ...more: string[]) =>
+  w.run(["--session-id", "s", "-p", prompt, ...more]);
+const edits = (w: World) =>
+  w.entries("s").flatMap(({ type, reason }) => (type === "edit" ? [reason] : []));
+const read = (path: string, id?: string) => ({ name: "read", arguments: { path }, id });
+
+async function expectRebuilt(w: World, model: { requests: { raw: string }[] }) {
+  const { stdout } = await w.run(["session", "requests", "s"]);
+  expect(stdout).toBe(model.requests.map(({ raw }) => `${raw}\n`).join(""));
+}
+
+test("a session passes through every API, and each request is rebuilt byte for byte", async () => {
+  using model = fakeModel(({ messages }) =>
+    messages.at(-1)?.role === "tool"
+      ? { reasoning: "Seen.", text: "done 🧶" }
+      : { reasoning: "Look.", calls: [read("a.txt", "call|1:a")] },
+  );
+  const config = APIS.map(
+    (api) => `[providers.${api}]\napi = "${api}"\nbase_url = "${model.url}"`,
+  ).join("\n");
+  using w = world({ config, files: { "a.txt": "héllo\u2028there" } });
+  for (const api of [...APIS, ...APIS.slice(0, 3)]) {
+    expect(await turn(w, "look", "-m", `${api}/tiny`)).toMatchObject({
+      code: 0,
+      stdout: "done 🧶\n",
+    });
+  }
+  expect(model.requests.map(({ refused }) => refused)).toEqual(Array(16).fill(undefined));
+  expect(await Bun.file(w.recordPath("s")).text()).toContain('"call|1:a"');
+  // The record alone is enough.
+  w.write(`${w.home}/config.toml`, "");
+  await expectRebuilt(w, model);
+});
+
+describe.each(APIS)("%s", (api) => {
+  test("a turn's usage and cost add up its requests, with cached tokens once", async () => {
+    using model = fakeModel([
+      { calls: [read("none")], usage: { input: 1000, cached: 0, output: 100 } },
+      { text: "ok", usage: { input: 2000, cached: 1000, output: 100 } },
+    ]);
+    using w = world({
+      model,
+      api,
+      provider: "price = { input = 2, output = 10, cache_read = 0.5 }",
+    });
+    const { usage } = await w.json(["--session-id", "s", "-p", "hi"]);
+    expect(usage).toMatchObject({
+      input_tokens: 3000,
+      cache_read_tokens: 1000,
+      output_tokens: 200,
+    });
+    expect(usage.cost_usd).toBeCloseTo((2000 * 2 + 1000 * 0.5 + 200 * 10) / 1e6, 9);
+  });
+
+  test("refused reasoning is dropped by a recorded edit, and the turn goes on", async () => {
+    const error = { status: 400, message: "Invalid `signature` in `thinking` block" };
+    using model = fakeModel([{ reasoning: "Hmm.", calls: [read("none")] }, { error }, "fine"]);
+    using w = world({ model, api });
+    expect(await turn(w, "hi")).toMatchObject({ code: 0, stdout: "fine\n" });
+    expect(model.requests.map(({ messages }) => Boolean(messages[2]?.reasoning))).toEqual([
+      false,
+      true,
+      false,
+    ]);
+    expect(edits(w)).toEqual(["reasoning"]);
+    await expectRebuilt(w, model);
+  });
+
+  test("a refused image becomes a note, and one that was accepted stays", async () => {
+    const error = { status: 400, message: "Something in the request is wrong" };
+    using model = fakeModel([
+      { calls: [read("a.png")] },
+      { calls: [read("a.png")] },
+      { error },
+      "fine",
+    ]);
+    using w = world({ model, api, files: { "a.png": Buffer.from(PNG, "base64") } });
+    expect(await turn(w, "look twice")).toMatchObject({ code: 0, stdout: "fine\n" });
+    expect(
+      model.requests.map(({ messages }) => messages.flatMap(({ images = [] }) => images).length),
+    ).toEqual([0, 1, 2, 1]);
+    expect(model.requests[3].raw).toContain("The provider refused it");
+    expect(edits(w)).toEqual(["attachment"]);
+    await expectRebuilt(w, model);
+  });
+
+  test("a dropped stream is tried again, and only the whole reply is kept", async () => {
+    const busy = { error: { status: 429, headers: { "retry-after": "0" } } };
+    using model = fakeModel([{ reasoning: "Hmm.", text: "half a", cut: true }, busy, "whole"]);
+    using w = world({ model, api });
+    expect(await turn(w, "hi")).toMatchObject({ code: 0, stdout: "whole\n" });
+    expect(new Set(model.requests.map(({ raw }) => raw)).size).toBe(1);
+    expect(await Bun.file(w.recordPath("s")).text()).not.toContain("half a");
+  });
+});
+
+test("a bad key exits 1 without a retry or the key itself, and the session goes on once it is mended", async () => {
+  const error = { status: 401, message: `Incorrect API key provided: ${FAKE_KEY}` };
+  using model = fakeModel([{ error }, "hello"]);
+  using w = world({ model });
+  const failed = await turn(w, "first", "--json");
+  expect(failed.code).toBe(1);
+  expect(failed.stdout).toMatch(/"status":"error".*refused the key in FAKE_KEY/);
+  expect(failed.stdout + failed.stderr + (await Bun.file(w.recordPath("s")).text())).not.toContain(
+    FAKE_KEY,
+  );
+  expect(await turn(w, "second")).toMatchObject({ code: 0, stdout: "hello\n" });
+  expect(model.requests.map(({ messages }) => messages[1].text)).toEqual([
+    "first",
+    "first\n\nsecond",
+  ]);
+});
+
+test("a server that is not running fails at once, with its address and the next step", async () => {
+  const model = fakeModel();
+  model[Symbol.dispose]();
+  using w = world({ model });
+  const { code, stderr } = await turn(w, "hi");
+  expect(code).toBe(1);
+  expect(stderr).toContain(
+    `Cannot reach fake at ${model.url} (connection refused): start the server`,
+  );
+  expect(w.entries("s").filter(({ type }) => type === "request")).toHaveLength(1);
+});
+
+test("every key that skein holds is masked in what a tool reads, whether in use or not", async () => {
+  using model = fakeModel([{ calls: [read("leak.txt")] }]);
+  const keys = [
+    FAKE_KEY,
+    "made-up-stored-key",
+    "made-up-header-token",
+    "made-up-unused-key",
+    "made-up-variable",
+  ];
+  const provider = `headers = { X-Auth-Token = "Bearer ${keys[2]}", X-Via = "id \${VIA}", X-Team = "the-blue-team" }`;
+  using w = world({
+    model,
+    provider,
+    files: { "leak.txt": [...keys, "the-blue-team"].join("\n") },
+  });
+  w.write(`${w.home}/auth.json`, JSON.stringify({ spare: { api_key: keys[1] } }));
+  await w.run(["--session-id", "s", "-p", "hi"], {
+    env: { DEEPSEEK_API_KEY: keys[3], VIA: keys[4] },
+  });
+  const [{ headers }, { raw }] = model.requests;
+  expect(headers).toMatchObject({
+    authorization: `Bearer ${FAKE_KEY}`,
+    "x-auth-token": `Bearer ${keys[2]}`,
+    "x-via": `id ${keys[4]}`,
+  });
+  const record = await Bun.file(w.recordPath("s")).text();
+  expect(keys.filter((key) => raw.includes(key) || record.includes(key))).toEqual([]);
+  expect(raw).toContain("the-blue-team");
+});
+
+test("the usual proxy variables are obeyed", async () => {
+  using direct = fakeModel(["direct"]);
+  using proxy = fakeModel(["by proxy"]);
+  using w = world({ model: direct });
+  const answer = async (env) => (await w.run(["-p", "hi"], { env })).stdout;
+  expect(await answer({ HTTP_PROXY: proxy.origin })).toBe("by proxy\n");
+  expect(await answer({ HTTP_PROXY: proxy.origin, NO_PROXY: "127.0.0.1" })).toBe("direct\n");
+});
+
+test("a plugin can add an API, which needs no URL and gets its key from the config", async () => {
+  const plugin = `export default {
+    name: "echo",
+    setup(host) {
+      const stream = async ({ body, model }) => {
+        const { key_source } = host.use("endpoints").of(model.provider);
+        return { content: [{ type: "text", text: body + " " + key_source }], stop: "end" };
+      };
+      const encode = ({ model }) => JSON.stringify([model.name, model.parameters]);
+      host.register("provider", { name: "echo", load: () => ({ version: 1, encode, stream }) });
+    },
+  };`;
+  const config = 'effort = "low"\n[providers.mine]\napi = "echo"\napi_key_env = "FAKE_KEY"';
+  using w = world({ config, files: { "echo.ts": plugin } });
+  const { stdout } = await turn(w, "hi", "--plugin", "./echo.ts", "-m", "mine/a/b");
+  expect(stdout).toBe('["a/b",{"effort":"low"}] FAKE_KEY\n');
+});
