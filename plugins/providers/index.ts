@@ -3,6 +3,7 @@ import { type Adapter, definePlugin, type Host, type Plugin } from "../../core/i
 import models from "./models/index.ts";
 import recovery from "./recovery.ts";
 import scripted from "./scripted/index.ts";
+import truncation from "./truncation.ts";
 import { DIALECTS, type Dialect } from "./wire/dialects.ts";
 
 const adapters = Object.entries(DIALECTS).map(([name, dialect]) =>
@@ -20,4 +21,4 @@ async function load(host: Host, dialect: Promise<Dialect>): Promise<Adapter> {
   });
 }
 
-export const providers: readonly Plugin[] = [models, ...adapters, scripted, recovery];
+export const providers: readonly Plugin[] = [models, ...adapters, scripted, recovery, truncation];

@@ -3,17 +3,20 @@ import { EXECUTABLE } from "../../build/compile.ts";
 import { APIS } from "../plugins/providers/rig.ts";
 import { fakeModel } from "../support/fake-model.ts";
 import { world } from "../support/world.ts";
-import { compare, report } from "./measure.ts";
+import { compare, report, timeOnce } from "./measure.ts";
 
 const CHUNKS = 5000;
 const nextTick = () => new Promise((resolve) => setImmediate(resolve));
 
 for (const api of APIS) {
   // The server flushes after each chunk, so none waits to be sent with the next.
-  const many = () => Array.from({ length: CHUNKS }, () => ["word ", nextTick]).flat();
-  using model = fakeModel(({ messages }) => ({
-    text: messages.at(-1)?.text === "many" ? many() : "word",
-  }));
+  const stream = (pause) => Array.from({ length: CHUNKS }, () => ["word ", pause]).flat();
+  const replies = {
+    one: () => "word",
+    many: () => stream(nextTick),
+    slow: () => stream(() => Bun.sleep(1)),
+  };
+  using model = fakeModel(({ messages }) => ({ text: replies[messages[1].text]() }));
   using w = world({ model, api, provider: "context_window = 100000" });
   const run = (...args: string[]) => ({
     command: [EXECUTABLE, ...args],
@@ -28,4 +31,8 @@ for (const api of APIS) {
     atMost: 40,
   });
   report(`${api}: the same with --json`, times.json.cpu - times.one.cpu, "ms", { atMost: 40 });
+  if (api !== "openai-chat") continue;
+  // Here the runtime wakes for every packet, which costs more than all that skein does with it.
+  const slow = await timeOnce(run("-p", "slow"));
+  report(`${api}: the same with 1 ms between chunks`, slow.cpu - times.one.cpu, "ms");
 }

@@ -6,6 +6,10 @@ import type { Endpoint } from "../../contracts/index.ts";
 const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_BYTES = 64 * 1024;
 const LINGER_MS = 1000;
+// A read costs far more than the token in it, so a long trickle is left to gather for a frame.
+const EAGER_READS = 32;
+const SMALL_READ_BYTES = 16 * 1024;
+const FRAME_MS = 16;
 
 export interface Call {
   endpoint: Endpoint;
@@ -32,6 +36,7 @@ export async function* exchange(call: Call): AsyncGenerator<Uint8Array> {
     reached.add(endpoint.base_url);
     const refusal: Uint8Array[] = [];
     let size = 0;
+    let reads = 0;
     for await (const bytes of response.body?.values({ preventCancel: true }) ?? []) {
       silence.refresh();
       size += bytes.length;
@@ -39,6 +44,7 @@ export async function* exchange(call: Call): AsyncGenerator<Uint8Array> {
       if (response.ok) yield bytes;
       else refusal.push(bytes);
       if (!response.ok && size > MAX_ERROR_BYTES) break;
+      if (++reads > EAGER_READS && bytes.length < SMALL_READ_BYTES) await Bun.sleep(FRAME_MS);
     }
     if (response.ok) return;
     throw (await failures()).refused(

@@ -159,6 +159,17 @@ test("every key that skein holds is masked in what a tool reads, whether in use 
   expect(raw).toContain("the-blue-team");
 });
 
+test("a server that seems to cut the conversation in silence is pointed out, once", async () => {
+  const step = (input: number) => ({ calls: [read("none")], usage: { input } });
+  const end = (input: number) => ({ text: "ok", usage: { input } });
+  using model = fakeModel([step(3000), end(4000), step(3900), step(3800), end(3700)]);
+  using w = world({ model });
+  expect((await turn(w, "one")).stderr).not.toContain("dropping");
+  expect((await turn(w, "two")).stderr.match(/counted .* dropping/g)).toEqual([
+    expect.stringContaining("3800 tokens after 3900"),
+  ]);
+});
+
 test("the usual proxy variables are obeyed", async () => {
   using direct = fakeModel(["direct"]);
   using proxy = fakeModel(["by proxy"]);
