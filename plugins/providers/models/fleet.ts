@@ -39,7 +39,7 @@ export class Fleet {
   }
 
   resolve(name: string = defaultModel(this.roster, this.sources)): Model {
-    if (name.startsWith(`${SCRIPTED}/`)) return scriptedModel(name.slice(SCRIPTED.length + 1));
+    if (name.split("/")[0] === SCRIPTED) return scriptedModel(name.slice(SCRIPTED.length + 1));
     return resolveModel(name, this.roster, this.sources, this.#apis());
   }
 

@@ -35,7 +35,8 @@ export function tryOut(host: Host, fleet: Fleet, connection: Connection): Trial 
       ? { ...before.stored, keys: new Map(keys).set(provider, api_key) }
       : before.stored,
   };
-  fleet.adopt(trying);
+  // Until it is saved, a complaint about the key must not name a file that does not hold it.
+  fleet.adopt(api_key ? { ...trying, stored: { ...trying.stored, file: "this setup" } } : trying);
 
   return {
     test: (model, signal) => test(host, model, signal),

@@ -21,6 +21,7 @@ export interface ScriptedReply {
 
 /** The path is made absolute, so that a session can be resumed from another folder. */
 export function scriptedModel(path: string): Model {
+  if (path === "") throw new SkeinError("usage", "Name the script to play, as scripted/FILE.");
   const name = resolve(path);
   readScript(name);
   return { provider: SCRIPTED, name, api: SCRIPTED, parameters: {} };
