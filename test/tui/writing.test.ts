@@ -125,9 +125,8 @@ test("a plugin's command is in the menu, asks its questions, and has a place in 
   await t.sees("shop open");
   t.type("/ord");
   await t.sees(/▸ \/order +Order a drink/);
-  t.type(KEY.enter);
-  await t.sees("Which?");
-  t.type("co", KEY.down, KEY.enter);
+  // Typed before the list is there.
+  t.type(KEY.enter, "co", KEY.down, KEY.enter);
   await t.sees("Name?");
   t.type("me\r");
   await t.sees("Sure?");

@@ -17,6 +17,8 @@ import { Work } from "./work.ts";
 
 /** How long a session's first frame waits for its history and footer. */
 const FIRST_FRAME_MS = 150;
+/** How long keys wait for a command to ask its question. */
+const QUESTION_MS = 250;
 const FLASH_MS = 2_000;
 
 export interface AppOptions {
@@ -63,11 +65,7 @@ export class App {
     this.composer = new Composer(host, {
       changed,
       workspace: () => this.#workspace(),
-      submit: (line) => {
-        this.current?.pager.follow();
-        if (this.current) this.work.submit(line);
-        else this.composer.set(line);
-      },
+      submit: (line) => this.#submit(line),
     });
     this.work = new Work(host, {
       changed,
@@ -129,6 +127,15 @@ export class App {
     ];
   }
 
+  #submit(line: string): Promise<void> | undefined {
+    if (!this.current) return void this.composer.set(line);
+    this.current.pager.follow();
+    this.work.submit(line);
+    const { command } = this.work;
+    // What is typed straight after `/model` and Enter is meant for its list.
+    return command && Promise.race([command.done, this.questions.next(), Bun.sleep(QUESTION_MS)]);
+  }
+
   /** In order, even when one of them has to wait for something. */
   #take(keys: readonly Key[]): void {
     this.#keys = this.#keys.then(() => this.#press(keys)).catch(this.options.crash);
@@ -141,6 +148,7 @@ export class App {
       await waiting.catch((error) => this.current?.conversation.note("error", messageOf(error)));
       // The keys behind it were pressed before any question that has appeared meanwhile.
       this.questions.hide();
+      this.#pacer.now();
     }
     this.#pacer.now();
   }

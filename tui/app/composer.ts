@@ -14,7 +14,8 @@ export interface Menu {
 }
 
 export interface ComposerOptions {
-  submit(line: string): void;
+  /** Later keys wait for the promise, if there is one. */
+  submit(line: string): Promise<void> | undefined;
   workspace(): string;
   changed(): void;
 }
@@ -50,8 +51,8 @@ export class Composer {
   /** `width` is that of the text. Later keys must wait for the promise, if there is one. */
   press(key: Key, width: number): Promise<void> | undefined {
     const chord = chordOf(key);
-    if (this.#pressInMenu(chord)) return undefined;
-    if (chord === "enter") return void this.#submit();
+    if (this.#pressInMenu(chord) === "taken") return undefined;
+    if (chord === "enter") return this.#submit();
     const by = ({ up: -1, "ctrl+p": -1, down: 1, "ctrl+n": 1 } as const)[chord];
     if (by) {
       // An untouched prompt from the history is stepped over whole, however many rows it has.
@@ -68,30 +69,31 @@ export class Composer {
     return undefined;
   }
 
-  #pressInMenu(chord: string): boolean {
+  /** An Enter that is passed on sends the line, completed or not. */
+  #pressInMenu(chord: string): "taken" | "passed on" {
     const { menu } = this;
     const choice = menu?.choices[menu.chosen];
     const mention = mentionAt(this.editor);
-    if (!menu || !choice || !mention) return false;
+    if (!menu || !choice || !mention) return "passed on";
     const chosen = movedChoice(chord, menu.chosen, menu.choices.length);
     if (chosen !== undefined) this.menu = { ...menu, chosen };
     else if (chord === "escape") this.menu = undefined;
-    else if (chord !== "tab" && chord !== "enter") return false;
+    else if (chord !== "tab" && chord !== "enter") return "passed on";
     else {
       const typedOut = mention.sigil === "@" && choice.label === mention.query;
       this.editor = replace(this.editor, mention.start, mention.end, choice.text);
       this.#suggest();
-      if (chord === "enter" && (choice.runs || typedOut)) this.#submit();
+      if (chord === "enter" && (choice.runs || typedOut)) return "passed on";
     }
-    return true;
+    return "taken";
   }
 
-  #submit(): void {
+  #submit(): Promise<void> | undefined {
     const line = this.editor.text.trimEnd();
-    if (line === "") return;
+    if (line === "") return undefined;
     this.history.add(line);
     this.set("");
-    this.options.submit(line);
+    return this.options.submit(line);
   }
 
   async #recall(by: number): Promise<void> {

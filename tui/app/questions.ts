@@ -28,6 +28,7 @@ export class Questions implements User {
   #notBefore = 0;
   #typedAt = -Infinity;
   #timer: Timer | undefined;
+  #onAsked: (() => void) | undefined;
 
   constructor(
     private readonly changed: () => void,
@@ -81,6 +82,13 @@ export class Questions implements User {
     return this.#shown;
   }
 
+  /** Resolves when the next question is asked. */
+  next(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onAsked = resolve;
+    });
+  }
+
   cancel(): void {
     const [asked] = this.#queue;
     asked?.onCancel?.();
@@ -112,6 +120,7 @@ export class Questions implements User {
     };
     signal?.addEventListener("abort", withdraw);
     if (this.#queue.push(asked) === 1) this.#nextInLine();
+    this.#onAsked?.();
     return promise;
   }
 

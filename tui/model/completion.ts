@@ -20,6 +20,8 @@ export interface Suggestion {
 }
 
 const MOST = 50;
+/** A longer one would crowd out the summaries. */
+const LONGEST_USAGE = 16;
 const LONGEST_MENTION = 200;
 
 export function mentionAt({ text, cursor }: Editor): Mention | undefined {
@@ -40,7 +42,7 @@ export function suggestCommands(commands: Map<string, Command>, query: string): 
     .filter(([name]) => name.includes(wanted))
     .sort(([a], [b]) => place(a) - place(b) || (a < b ? -1 : 1))
     .map(([name, { usage = "", summary }]) => ({
-      label: `/${name} ${usage.replace(/\[--.*?\]/g, "")}`.trim(),
+      label: `/${name} ${usage.length > LONGEST_USAGE ? "…" : usage}`.trim(),
       hint: summary,
       text: `/${name} `,
       // Only the start of a name is sure enough to run, and only when nothing more must be typed.

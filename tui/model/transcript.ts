@@ -41,7 +41,11 @@ export class Transcript {
     return this.#items[position - this.first];
   }
 
+  /** A note that only says what is under way, such as `Writing a summary…`, gives way to its mark. */
   add(item: Item): void {
+    const last = this.#items.at(-1);
+    const underWay = last?.kind === "note" && last.tone === "info" && last.text.endsWith("…");
+    if (underWay && item.kind === "mark") this.#items.pop();
     this.#items.push(item);
   }
 

@@ -1,4 +1,5 @@
 // A tool call: one line, and beneath it only what the user needs now.
+import type { ToolCall } from "../../core/index.ts";
 import { subjectOf } from "../../plugins/render/calls.ts";
 import { clip, count, oneLine } from "../../plugins/render/text.ts";
 import type { CallItem } from "../model/items.ts";
@@ -30,7 +31,7 @@ export function callRows(item: CallItem, width: number, expanded: boolean): stri
     : printed(item, width, expanded);
   const name = `${BULLETS[item.status]} ${bold(oneLine(item.call.name, 64))} `;
   const after = tally && DOT + tally;
-  const subject = subjectOf(item.call);
+  const subject = readableSubject(item.call);
   const room = width - widthOf(name);
   const head = expanded
     ? hang(name, fold(clean(subject) + after, room))
@@ -51,6 +52,17 @@ export function outputLines(output: string): string[] {
 
 export function quoted(rows: readonly string[]): string[] {
   return hang(dim("│ "), rows, dim("│ "));
+}
+
+/** Where no one argument tells what a call is about, all of them do, without JSON's marks. */
+function readableSubject(call: ToolCall): string {
+  const subject = subjectOf(call);
+  if (!subject.startsWith("{") || subject !== JSON.stringify(call.arguments)) return subject;
+  const words = (value: unknown): string =>
+    typeof value === "string" ? value : JSON.stringify(value);
+  return Object.entries(call.arguments)
+    .map(([key, value]) => `${key}: ${[value].flat().map(words).join(", ")}`)
+    .join("; ");
 }
 
 type Detail = { tally: string; body: string[] };

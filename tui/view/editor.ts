@@ -10,7 +10,7 @@ export interface EditorPanel extends Panel {
   below: boolean;
 }
 
-const PROMPT = accent(bold("› "));
+export const PROMPT: string = accent(bold("› "));
 
 /** Less the marker, and a cell for the cursor after a full row. */
 export function textWidth(columns: number): number {

@@ -3,9 +3,9 @@ import type { Look } from "../../plugins/contracts/index.ts";
 import { oneLine } from "../../plugins/render/text.ts";
 import type { Item, Tone } from "../model/items.ts";
 import { callRows, moreLines, outputLines, quoted } from "./call.ts";
+import { PROMPT } from "./editor.ts";
 import { markdown } from "./markdown.ts";
 import {
-  accent,
   bold,
   clean,
   dim,
@@ -33,7 +33,11 @@ const TONES: Record<Tone, [marker: string, paint: Paint]> = {
 
 export function itemRows(item: Item, look: Look, expanded: boolean): string[] {
   const rows = freshRows(item, look, expanded);
-  return item.past ? rows.map(dim) : rows;
+  if (!item.past) return rows;
+  // Prompts keep their marker bright: they are what the eye looks for when scrolling back.
+  return rows.map((row) =>
+    row.startsWith(PROMPT) ? PROMPT + dim(row.slice(PROMPT.length)) : dim(row),
+  );
 }
 
 function freshRows(item: Item, look: Look, expanded: boolean): string[] {
@@ -77,10 +81,10 @@ function promptRows(text: string, width: number, expanded: boolean): string[] {
   // Cut before it is wrapped, so that a huge paste costs no more than a short one.
   const shown = expanded ? text : text.slice(0, width * PROMPT_ROWS * 2);
   const rows = wrap(clean(shown).trimEnd(), width).map(bold);
-  const marker = accent(bold("› "));
-  if (expanded || rows.length <= PROMPT_ROWS) return hang(marker, rows);
+
+  if (expanded || rows.length <= PROMPT_ROWS) return hang(PROMPT, rows);
   const hidden = rows.length - PROMPT_ROWS + 1 + text.slice(shown.length).split("\n").length - 1;
-  return hang(marker, [...rows.slice(0, PROMPT_ROWS - 1), moreLines(hidden)]);
+  return hang(PROMPT, [...rows.slice(0, PROMPT_ROWS - 1), moreLines(hidden)]);
 }
 
 /** The user asked for this output, so more of it shows than of a tool's. */

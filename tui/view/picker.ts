@@ -109,12 +109,14 @@ function keysOf({ action, all }: PickerState): [string, string][] {
 
 function listPanel(state: PickerState, size: Size, now: number): Panel {
   const { rows, chosen, query, stale } = state;
-  // Each takes three rows: its title, its details, and a snippet or a gap.
-  const room = Math.max(1, Math.floor((size.rows + 1) / 3));
+  // A title, its details, a snippet while searching, and a gap.
+  const height = rows.some(({ hits }) => hits.length > 0) ? 4 : 3;
+  const room = Math.max(1, Math.floor((size.rows + 1) / height));
   const top = windowStart(chosen, rows.length, room);
   const entries = rows
     .slice(top, top + room)
-    .map((row, at) => entryPanel(state, row, top + at === chosen, size.columns, now));
+    .map((row, at) => entryPanel(state, row, top + at === chosen, size.columns, now))
+    .map((entry) => ({ ...entry, rows: exactly(entry.rows, height) }));
   const none = query.text ? "Nothing matches." : "There is no other session yet.";
   const list = stack(...entries, rows.length === 0 && !stale ? [dim(`  ${none}`)] : []);
   return { ...list, rows: exactly(list.rows, size.rows) };
@@ -170,7 +172,10 @@ function previewRows({ rows, chosen, preview, color }: PickerState, size: Size):
     dim(hit.role.replace("_", " ")),
     ...indent(wrap(snippet(hit), size.columns - 2)),
   ]);
-  const matches = found.length > 0 ? [...found.slice(0, size.rows >> 1), ""] : [];
+  const matches =
+    found.length > 0
+      ? [...found.slice(0, size.rows >> 1), rule(size.columns, dim("How it ends"))]
+      : [];
   if (!row || !preview) return exactly(matches, size.rows);
   const source = scrollable(preview.transcript, { columns: size.columns, color }, false);
   const height = Math.max(0, size.rows - matches.length);
