@@ -80,6 +80,8 @@ export function fingerprint(
 
 function printOf(path: string, stats: BigIntStats, known: FilePrint | undefined): FilePrint {
   const stamp = `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`;
+  // Files of the kernel claim to be empty, and reading one may never end.
+  if (stats.size === 0n) return { hash: "empty", imports: [] };
   if (known?.stamp === stamp) return { ...known };
   return { hash: Bun.SHA256.hash(readFileSync(path), "hex"), stamp };
 }

@@ -65,7 +65,7 @@ export function readText(file: string): string {
 export function parseSkill(text: string, file: string): Skill {
   const [head, yaml = ""] = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)/s.exec(text) ?? [];
   if (!head) throw new Error("SKILL.md must start with a name and description between --- lines.");
-  const fields = frontMatter(yaml);
+  const fields = frontMatter(yaml.replaceAll("\u00a0", " "));
   const name = String(fields.get("name") ?? basename(dirname(file)))
     .trim()
     .toLowerCase()

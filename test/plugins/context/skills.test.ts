@@ -93,6 +93,7 @@ test.each([
   ["description: Use when: asked\nargument-hint: [a] [b]", "Use when: asked"],
   ["description: >\n  Two\n  lines\nmetadata:\n  version: 1", "Two lines"],
   ['Description: "Quoted"', "Quoted"],
+  ["description:\u00a0Pasted", "Pasted"],
 ])("the front matter %j is understood", (yaml, description) => {
   const parsed = parseSkill(`---\n${yaml}\n---\nBody\n---\nMore`, "/skills/named/SKILL.md");
   expect(parsed).toMatchObject({ name: "named", description, body: "Body\n---\nMore" });

@@ -19,6 +19,20 @@ test("a file dropped in the profile gives the model a tool, and the record outli
   expect((await w.run(["session", "verify", first.session_id])).code).toBe(0);
 });
 
+test("a plugin can add a prompt section and a format to import", async () => {
+  using model = fakeModel();
+  using w = world({ model, files: { "diary.jsonl": '{"wrote":"Dear walrus"}\n' } });
+  const body = `host.register("section", { name: "tone", text: () => "Speak like a pirate." });
+    host.register("importer", { name: "diary", load: () => ({
+      recognises: (row) => "wrote" in row,
+      map: (row) => ({ steps: [{ message: userMessage(row.wrote) }] }),
+    }) });`;
+  install(w, "diary.ts", `import { userMessage } from "skein/plugin";\n${plugin("diary", body)}`);
+  const { imported } = await w.json(["import", "diary.jsonl"]);
+  await w.run(["-r", imported[0].session_id, "-p", "go on"]);
+  expect(model.requests[0].raw).toMatch(/Speak like a pirate.*Dear walrus/);
+});
+
 test("plugins come from the profile, the config and the flag, and the most particular wins", async () => {
   using w = world({ config: '[plugins]\npaths = ["~/shared/who.ts"]' });
   install(w, "who.ts", saying("who", '"profile"'));
@@ -95,7 +109,9 @@ test("every built-in can be disabled, even all at once", async () => {
   using w = world();
   const names = (await w.json(["plugin", "list"])).plugins.map(({ name }) => name);
   expect(new Set(names).size).toBe(names.length);
-  w.write(join(w.home, "config.toml"), `[plugins]\ndisable = ${JSON.stringify(names)}`);
+  const tables = ["providers", "storage", "compaction", "permissions", "mcp"].map((key) => `[${key}]`);
+  const config = ['model = "a/b"', ...tables, "[plugins]", `disable = ${JSON.stringify(names)}`];
+  w.write(join(w.home, "config.toml"), config.join("\n"));
   const { plugins } = await w.json(["plugin", "list"]);
   expect(plugins.map(({ status }) => status)).toEqual(names.map(() => "disabled"));
 });

@@ -7,7 +7,7 @@ import { ROOT } from "../../../../build/compile.ts";
 import { toolName } from "../../../../plugins/tools/mcp/listing.ts";
 import { fakeModel } from "../../../support/fake-model.ts";
 import { FAKE_KEY, until, type World, world } from "../../../support/world.ts";
-import { results, toolNames } from "../../loader/support.ts";
+import { install, results, toolNames } from "../../loader/support.ts";
 
 const EVERYTHING = join(ROOT, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
 const ODD = join(import.meta.dir, "odd-server.ts");
@@ -174,6 +174,27 @@ test("servers that are missing, dead or slow are named, and only the first start
   expect(stderr).toContain('"web" is not available');
   expect(stderr).not.toContain('"off"');
   expect((await w.run(["-p", "hi"])).stderr).not.toContain('"slow"');
+});
+
+test("the doctor tries each server and names broken plugins, and /reload finds a new server", async () => {
+  using model = fakeModel();
+  using w = world({ model, config: `${stdio("odd", [ODD])}[mcp.gone]\ncommand = "no-such-program"` });
+  const broken = install(w, "broken.ts", "export default {");
+  const { code, stdout } = await w.run(["doctor"]);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/ok +mcp +MCP server "odd" offers 7 tools/);
+  expect(stdout).toMatch(/error +mcp +MCP server "gone" .*\n +Mend \[mcp\.gone\]/);
+  expect(stdout).toContain(`Mend ${broken}`);
+
+  const { child, output, done } = w.spawn(["--headless"], { stdin: "open" });
+  await until(() => output.stderr.includes("did not load"));
+  const config = join(w.home, "config.toml");
+  w.write(config, w.read(config).replace("[mcp.odd]", "[mcp.renamed]"));
+  child.stdin.write("/reload\nhi\n");
+  child.stdin.end();
+  await done;
+  const servers = mcpTools(model.requests.at(-1)).map((name) => name.split("__")[1]);
+  expect(servers).toEqual(Array(7).fill("renamed"));
 });
 
 test("a server behind a launcher ends with skein, even by kill -9", async () => {
