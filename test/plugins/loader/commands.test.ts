@@ -125,11 +125,11 @@ test("a package is added with its dependencies and no scripts, updated, and remo
 
 test("plugins are added from git, a package folder, a plain folder and a file", async () => {
   using w = world();
-  using server = registry();
+  using server = registry([{ name: "word", version: "1.0.0" }, { "index.js": "" }]);
   for (const name of ["cloned", "packed"]) {
     w.write(
       `${name}/package.json`,
-      JSON.stringify({ name, version: "1.0.0", scripts: scripts(w) }),
+      JSON.stringify({ name, version: "1.0.0", dependencies: { word: "1" }, scripts: scripts(w) }),
     );
   }
   for (const name of ["cloned", "packed", "plain"])
@@ -148,6 +148,11 @@ test("plugins are added from git, a package folder, a plain folder and a file", 
     expect(await add(w, source, server)).toMatchObject({ code: 0, stderr: "" });
     w.write(name === "single" ? "single.ts" : `${name}/index.ts`, "changed afterwards");
     expect((await w.run([name])).stdout).toBe(`${name}\n`);
+  }
+  for (const name of ["cloned", "packed"]) {
+    expect(
+      Bun.resolveSync("word", join(w.home, "plugins", name, "node_modules", name)),
+    ).toStartWith(w.home);
   }
   expect(existsSync(join(w.root, "ran"))).toBe(false);
   for (const source of ["./nowhere", "nowhere.ts", "."])

@@ -109,7 +109,9 @@ test("every built-in can be disabled, even all at once", async () => {
   using w = world();
   const names = (await w.json(["plugin", "list"])).plugins.map(({ name }) => name);
   expect(new Set(names).size).toBe(names.length);
-  const tables = ["providers", "storage", "compaction", "permissions", "mcp"].map((key) => `[${key}]`);
+  const tables = ["providers", "storage", "compaction", "permissions", "mcp"].map(
+    (key) => `[${key}]`,
+  );
   const config = ['model = "a/b"', ...tables, "[plugins]", `disable = ${JSON.stringify(names)}`];
   w.write(join(w.home, "config.toml"), config.join("\n"));
   const { plugins } = await w.json(["plugin", "list"]);

@@ -11,7 +11,9 @@ import { install, plugin, results, saying, tool } from "./support.ts";
 function repl(w: World) {
   const { child, output } = w.spawn(["--headless", "--json"], { stdin: "open" });
   const done = () =>
-    jsonLines(output.stdout.slice(0, output.stdout.lastIndexOf("\n") + 1)).filter(({ type }) => type === "result");
+    jsonLines(output.stdout.slice(0, output.stdout.lastIndexOf("\n") + 1)).filter(
+      ({ type }) => type === "result",
+    );
   return (line: string) => {
     const before = done().length;
     child.stdin.write(`${line}\n`);

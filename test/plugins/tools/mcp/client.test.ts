@@ -178,7 +178,10 @@ test("servers that are missing, dead or slow are named, and only the first start
 
 test("the doctor tries each server and names broken plugins, and /reload finds a new server", async () => {
   using model = fakeModel();
-  using w = world({ model, config: `${stdio("odd", [ODD])}[mcp.gone]\ncommand = "no-such-program"` });
+  using w = world({
+    model,
+    config: `${stdio("odd", [ODD])}[mcp.gone]\ncommand = "no-such-program"`,
+  });
   const broken = install(w, "broken.ts", "export default {");
   const { code, stdout } = await w.run(["doctor"]);
   expect(code).toBe(1);
