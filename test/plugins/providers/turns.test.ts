@@ -90,6 +90,23 @@ describe.each(APIS)("%s", (api) => {
     await expectRebuilt(w, model);
   });
 
+  test("signed reasoning survives compaction and a changed prompt with no request refused", async () => {
+    let steps = 0;
+    using model = fakeModel(({ purpose }) => {
+      if (purpose !== "turn") return { reasoning: "Sum up.", text: "I read a file many times." };
+      const calls = ++steps % 8 === 0 ? [] : [read("a.txt")];
+      return { reasoning: `Step ${steps}.`, text: "Some words. ".repeat(150), calls };
+    });
+    const files = { "a.txt": "A line of text.\n".repeat(100) };
+    using w = world({ model, api, files, provider: "context_window = 9000" });
+    expect((await turn(w, "read on")).code).toBe(0);
+    w.write("AGENTS.md", "Use tabs.");
+    expect((await turn(w, "and on")).code).toBe(0);
+    expect(edits(w)).toContain("summary");
+    expect(model.requests.flatMap(({ refused }) => refused ?? [])).toEqual([]);
+    await expectRebuilt(w, model);
+  });
+
   test("a dropped stream is tried again, and only the whole reply is kept", async () => {
     const busy = { error: { status: 429, headers: { "retry-after": "0" } } };
     using model = fakeModel([{ reasoning: "Hmm.", text: "half a", cut: true }, busy, "whole"]);
