@@ -69,9 +69,12 @@ export interface Guards {
 /**
  * The strictest verdict wins, and giving none allows. `scope` words what "yes, for this session"
  * would cover; an ask is not put again once the user has said so to each of its scopes.
+ * `hint` says how to allow the call beforehand, and is shown only when nobody can be asked.
  */
 export type Verdict =
-  { allow: true } | { ask: string; scope?: string | readonly string[] } | { deny: string };
+  | { allow: true }
+  | { ask: string; scope?: string | readonly string[]; hint?: string }
+  | { deny: string };
 
 /** A part of the system prompt. Any change to its text breaks the provider's cache. */
 export interface Section {

@@ -43,13 +43,15 @@ export class Secrets {
 
   /** Some JSON, masked and in well-formed Unicode. Signed blocks are left alone. */
   clean<T>(value: T): T {
-    // A lone surrogate is the only thing that `stringify` writes as such an escape.
     const json = JSON.stringify(value);
-    const holds = ([secret]: [string, string]): boolean =>
-      json.includes(JSON.stringify(secret).slice(1, -1));
-    return json.includes("\\ud") || this.#masks.some(holds)
-      ? this.#rewrite(JSON.parse(json))
-      : value;
+    return this.isClean(json) ? value : this.#rewrite(JSON.parse(json));
+  }
+
+  /** Whether `clean` would leave the value that this JSON spells as it is. */
+  isClean(json: string): boolean {
+    // A lone surrogate is the only thing that `stringify` writes as such an escape.
+    if (json.includes("\\ud")) return false;
+    return !this.#masks.some(([secret]) => json.includes(JSON.stringify(secret).slice(1, -1)));
   }
 
   #rewrite<T>(value: T): T {

@@ -31,15 +31,24 @@ export async function refusal(
 
   const asks = verdicts
     .filter((verdict) => "ask" in verdict)
-    .map(({ ask, scope = [] }) => {
+    .map(({ ask, hint, scope = [] }) => {
       const named = [scope].flat();
       const scopes = named.length > 0 ? named : [`${call.name}: ${ask}`];
-      return { ask, scopes: scopes.filter((each) => !approved(session.state).includes(each)) };
+      return {
+        ask,
+        hint,
+        scopes: scopes.filter((each) => !approved(session.state).includes(each)),
+      };
     })
     .filter(({ scopes }) => scopes.length > 0);
   if (asks.length === 0) return undefined;
   const reason = asks.map(({ ask }) => ask).join(" ");
-  if (!user) return `Denied: this needs approval, and nobody is here to give it. ${reason}`;
+  if (!user) {
+    const hints = asks.flatMap(({ hint }) => hint ?? []);
+    return ["Denied: this needs approval, and nobody is here to give it.", reason, ...hints].join(
+      " ",
+    );
+  }
 
   const scopes = [...new Set(asks.flatMap((each) => each.scopes))];
   const approval = {

@@ -1,7 +1,10 @@
 // Help, made from what is registered, so that plugins' commands are in it too.
 import type { Command, CommandOption } from "../contracts/index.ts";
+import { inert } from "../render/text.ts";
 import { GLOBAL_OPTIONS } from "./flags.ts";
 import overview from "./help.txt" with { type: "text" };
+
+const WIDEST_NAME = 28;
 
 type Row = readonly [string, string];
 
@@ -32,10 +35,11 @@ export function commandHelp(commands: readonly Command[]): string {
   ].join("\n\n");
 }
 
-export function slashHelp(commands: ReadonlyMap<string, Command>): string {
+export function slashHelp(commands: ReadonlyMap<string, Command>, columns: number): string {
   const sorted = [...commands].sort(([a], [b]) => (a < b ? -1 : 1));
   return rows(
     sorted.map(([name, { usage = "", summary }]) => [`/${name} ${usage}`.trim(), summary]),
+    columns,
   );
 }
 
@@ -52,7 +56,19 @@ function optionRows(options: Record<string, CommandOption>): string {
   );
 }
 
-function rows(list: readonly Row[]): string {
-  const width = Math.max(...list.map(([left]) => left.length));
-  return list.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
+/** A name too long for its column gets a line of its own. */
+function rows(list: readonly Row[], columns = Infinity): string {
+  const fitting = list
+    .map(([name]) => name.length)
+    .filter((length) => length <= Math.min(WIDEST_NAME, columns / 3));
+  const indent = " ".repeat(Math.max(0, ...fitting) + 4);
+  const lines = list.map(([name, summary]) => {
+    const left = `  ${inert(name)}  `;
+    const room = columns - indent.length;
+    const text = summary.length > room ? Bun.wrapAnsi(inert(summary), room) : inert(summary);
+    const start =
+      left.length > indent.length ? `${left.trimEnd()}\n${indent}` : left.padEnd(indent.length);
+    return start + text.replaceAll("\n", `\n${indent}`);
+  });
+  return lines.join("\n");
 }

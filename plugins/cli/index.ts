@@ -63,7 +63,10 @@ function cli(version: string, given: Arguments, terminal: OwnedTerminal): Plugin
         access: "read",
         shell: false,
         summary: "List the commands",
-        run: async () => (await import("./help.ts")).slashHelp(commands.slash()),
+        async run() {
+          const { slashHelp } = await import("./help.ts");
+          return { view: ({ columns }) => slashHelp(commands.slash(), columns) };
+        },
       });
       host.register("command", {
         name: "completions",

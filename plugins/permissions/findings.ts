@@ -44,7 +44,8 @@ export function verdictOf(findings: readonly Finding[]): Verdict | undefined {
   const more =
     reasons.length > REASONS_SHOWN ? [`And ${reasons.length - REASONS_SHOWN} more.`] : [];
   return {
-    ask: [...reasons.slice(0, REASONS_SHOWN), ...more, remedy(questions)].join(" "),
+    ask: [...reasons.slice(0, REASONS_SHOWN), ...more].join(" "),
+    hint: remedy(questions),
     scope: [...new Set(questions.map(({ scope }) => scope))],
   };
 }

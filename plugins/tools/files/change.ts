@@ -16,6 +16,7 @@ import {
   MAX_OUTPUT_BYTES,
   type Session,
   SkeinError,
+  sha256,
 } from "../../../core/index.ts";
 import { decode, isBinary } from "./encoding.ts";
 import { blobName, shownPath } from "./names.ts";
@@ -129,8 +130,4 @@ function overwrite(path: string, size: number, bytes: Buffer): void {
     ftruncateSync(fd, length);
     closeSync(fd);
   }
-}
-
-function sha256(bytes: Buffer): string {
-  return Bun.CryptoHasher.hash("sha256", bytes, "hex");
 }
