@@ -7,6 +7,7 @@ export function registerCommands(host: Host, roster: Roster): void {
   host.register("command", {
     name: "plugin list",
     slash: "plugins",
+    access: "read",
     summary: "List the plugins, what each registered, and its load time",
     examples: ["skein plugin list", "skein plugin list --plugin ./draft.ts --json"],
     run: async () => (await import("./list.ts")).listPlugins(host, roster.candidates),
