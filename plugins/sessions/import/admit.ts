@@ -58,9 +58,11 @@ export function admit(
   given: Message,
   secrets: Secrets,
 ): { json: string; message: Message; spill?: { name: string; text: string } } {
-  const message = secrets.clean(given);
-  if (message.role !== "tool_result" || !isBulky(given))
-    return { message, json: jsonLine(message) };
+  const json = jsonLine(given);
+  const message = secrets.isClean(json) ? given : secrets.clean(given);
+  if (message.role !== "tool_result" || !isBulky(given)) {
+    return { message, json: message === given ? json : jsonLine(message) };
+  }
   const text = textOf(message);
   const name = `output-${sha256(text).slice(0, 16)}`;
   const excerpt = new Excerpt(EXCERPT_LENGTH);

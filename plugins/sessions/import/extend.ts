@@ -55,7 +55,6 @@ export async function extend(
     const { draft, at, from } = written;
     if (from.last < mark.steps) continue;
     if (draft.type === "edit") {
-      if (mark.continued) for (const summary of summariesIn(draft)) add(summary, at);
       follow(draft.reason);
     } else {
       const aside = draft.aside ?? (mark.continued ? "imported" : undefined);
@@ -89,11 +88,6 @@ function unseenPart(message: Message, { from }: Written, { steps }: Mark): Messa
   if (message.role !== "assistant" || from.first >= steps) return message;
   const content = message.content.filter((_, at) => (from.origins?.[at] ?? steps) >= steps);
   return { ...message, content };
-}
-
-function summariesIn(edit: Extract<Draft, { type: "edit" }>): Draft[] {
-  const message = edit.changes[0]?.insert?.[0]?.message;
-  return message ? [{ type: "message", message, aside: "imported" }] : [];
 }
 
 /** A message that the record's context holds already keeps its id. */

@@ -86,7 +86,7 @@ export class Joiner {
 /** A compaction on a dead branch changes nothing, but its text stays findable. */
 function shelved({ summary }: CompactionStep): MessageStep {
   const content = summary ? [{ type: "text" as const, text: summary }] : [];
-  return { message: { role: "user", content, source: "compaction" }, aside: "branch" };
+  return { message: { role: "user", content, source: "summary" }, aside: "branch" };
 }
 
 function join(held: Joined, step: ImportStep, index: number): Joined | undefined {

@@ -7,8 +7,8 @@ import type { Job } from "./job.ts";
 import { Outline } from "./outline.ts";
 import { changedWhileRead, rowIn, type Source } from "./source.ts";
 
-/** Rows up to here are kept in memory. Those further on are mapped a second time. */
-const KEEP = { bytes: 48 * 1024 * 1024, rows: 80_000 };
+/** A file within both has its rows kept in memory. Other rows are mapped a second time. */
+const KEEP = { bytes: 64 * 1024 * 1024, rows: 100_000 };
 
 export interface Conversation {
   outline: Outline;
@@ -44,7 +44,7 @@ export async function* survey(
     if (fate === "bridged") remark("its parent entry is missing, so it follows the one before it");
     if (fate !== "repeated" && row.steps?.length) {
       const keep =
-        row.whole || start === undefined || (start < KEEP.bytes && place.index < KEEP.rows);
+        row.whole || start === undefined || (source.size < KEEP.bytes && place.index < KEEP.rows);
       outline.rows.push(keep ? row.steps : start);
       const bulky = row.steps.some((step) => "message" in step && isBulky(step.message));
       if (bulky) outline.bulky.push(keep ? row.steps : start);

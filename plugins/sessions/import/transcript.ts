@@ -53,8 +53,12 @@ export class Transcript {
   *entries(): Generator<Written> {
     for (const from of joined(this.conversation)) {
       this.at = isoTime(from.at) ?? this.at;
-      if (!("message" in from)) yield this.#edit(this.#compaction(from), from);
-      else if (from.message.content.length > 0 || from.message.role === "tool_result") {
+      if (!("message" in from)) {
+        // Search skips our own summaries, but this one may be all that is left of its originals.
+        const message = userMessage(from.summary ?? "", "summary");
+        if (from.summary) yield this.#message({ ...from, message, aside: "imported" });
+        yield this.#edit(this.#compaction(from), from);
+      } else if (from.message.content.length > 0 || from.message.role === "tool_result") {
         yield this.#message(from);
       }
       const trim = this.size > MAX_CONTEXT ? this.#trim() : undefined;

@@ -28,7 +28,7 @@ test("a session that went on in skein keeps its context, and the new text is sti
   expect((await it.take("a.jsonl", MORE)).warnings[0].warning).toContain("has gone on in skein");
   await it.take("a.jsonl", [...MORE, claude.user("d", "c", "gist", { isCompactSummary: true })]);
   expect(await it.context(id)).toEqual(context);
-  const asides = (await it.entries(id)).filter(({ aside }) => aside === "imported");
+  const asides = (await it.entries(id)).filter(({ aside }) => aside);
   expect(JSON.stringify(asides)).toMatch(/three.*gist/);
 });
 
@@ -51,7 +51,7 @@ test("a source that never compacted gets a bounded context, and loses nothing", 
   using it = await importer();
   const rows = [claude.user("r0", null, "the task")];
   // So many rows that those after them are read a second time, not kept.
-  for (let n = 0; n < 80_000; n++) rows.push({});
+  for (let n = 0; n < 100_000; n++) rows.push({});
   for (let n = 1; n <= 120; n++) {
     const output = `${n} `.padEnd(n === 120 ? 300_000 : 90_000, "x");
     rows.push(
