@@ -1,6 +1,6 @@
 const BATCH_BYTES = 1024 * 1024;
 
-type Text = string | Uint8Array;
+export type Text = string | Uint8Array;
 
 /** Lines in groups of about a megabyte. There is always a last one, which may be empty. */
 export async function* batches(

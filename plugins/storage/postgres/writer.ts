@@ -2,18 +2,12 @@
 // connection. Whoever takes it also signs the session's row, and every write checks that signature,
 // so even a writer that has not noticed its loss can never write after another has begun.
 import { hostname } from "node:os";
-import {
-  BusyError,
-  type Holder,
-  isSafeName,
-  SkeinError,
-  type Writer,
-} from "../../../core/index.ts";
-import { batches } from "./batches.ts";
+import { BusyError, checkName, type Holder, SkeinError, type Writer } from "../../../core/index.ts";
+import { batches, type Text } from "./batches.ts";
 import type { Connection, Value } from "./database.ts";
 import { LARGEST_PAGE } from "./reading.ts";
 
-type Text = string | Uint8Array;
+const NEWLINE = Uint8Array.of(0x0a);
 
 /** The row, while it still bears this writer's signature. */
 const MINE = "key = $1::bigint AND holder = $2";
@@ -47,7 +41,7 @@ export async function openWriter(
   id: string,
   surface: string,
 ): Promise<Writer> {
-  const lock = `skein/${profile}/${safe(id)}`;
+  const lock = `skein/${profile}/${checkName("a session id", id)}`;
   const here = connection.locks.get(lock);
   if (here) throw new BusyError(id, holderOf(here));
   const holder: Holder = { surface, pid: process.pid, host: hostname() };
@@ -106,7 +100,7 @@ class RowWriter implements Writer {
           ORDER BY start DESC LIMIT 1
         ), 0), $4::bytea FROM mine
         ON CONFLICT (session, name, start) DO UPDATE SET bytes = excluded.bytes`,
-        safe(name),
+        checkName("a blob's name", name),
         bytes.subarray(at, at + LARGEST_PAGE),
       );
     }
@@ -120,7 +114,7 @@ class RowWriter implements Writer {
         INSERT INTO skein.blobs SELECT (SELECT key FROM mine), name, start, bytes ${source}
         AND EXISTS (SELECT FROM mine WHERE NOT EXISTS (SELECT FROM skein.blobs WHERE session = key AND name = $3))
       ) SELECT EXISTS (SELECT ${source}) AS found, ${UNHURRIED} FROM mine`,
-      [safe(name), this.held.profile, from],
+      [checkName("a blob's name", name), this.held.profile, from],
     );
     if (!row?.found) throw new SkeinError("not_found", `Session ${from} has no blob:${name}.`);
   }
@@ -195,16 +189,8 @@ class RowWriter implements Writer {
   }
 }
 
-const NEWLINE = Uint8Array.of(0x0a);
-
 function holderOf(signature: string | null | undefined): Holder | undefined {
   if (!signature) return undefined;
   const { surface, pid, host } = JSON.parse(signature);
   return { surface, pid, host };
-}
-
-/** The same names as with files, so that any session can be copied to them. */
-function safe(name: string): string {
-  if (isSafeName(name)) return name;
-  throw new SkeinError("usage", `${JSON.stringify(name)} cannot name a session or a blob.`);
 }

@@ -99,6 +99,24 @@ test.each(["SIGKILL", "SIGINT"] as const)(
   },
 );
 
+test("the entry that a note names gives the whole result back through recall", async () => {
+  const read = (path: string) => ({ calls: [{ name: "read", arguments: { path } }] });
+  using model = fakeModel(({ raw }) => {
+    const [, seq] = /Out of view: read old\.txt .*? Recall around (\d+)/.exec(raw) ?? [];
+    if (raw.includes('"name":"recall","arguments"')) return "Found.";
+    if (seq) return { calls: [{ name: "recall", arguments: { around: Number(seq) } }] };
+    return read(model.requests.length === 1 ? "old.txt" : "new.txt");
+  });
+  const files = {
+    "old.txt": `${"a line\n".repeat(200)}needle-4711\n`,
+    "new.txt": "other\n".repeat(500),
+  };
+  using w = world({ model, files, provider: "context_window = 16000" });
+  expect((await w.run(["-p", "Read on", "--max-steps", "30"])).stdout).toBe("Found.\n");
+  const [before, after] = model.requests.slice(-2).map(({ raw }) => raw.includes("needle-4711"));
+  expect([before, after]).toEqual([false, true]);
+});
+
 test("/rewind undoes a compaction", async () => {
   using model = fakeModel(talker);
   using w = world({ model });

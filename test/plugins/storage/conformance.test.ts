@@ -197,7 +197,7 @@ for (const [name, start] of Object.entries(BACKENDS)) {
       const [store] = pair();
       await expect(store.lock("../s", "a test")).rejects.toThrow("../s");
       await expect(write(store, "s", (w) => w.appendBlob("../b", bytes("x")))).rejects.toThrow(
-        "cannot name",
+        "../b",
       );
       await expect(store.view("s", "session.jsonl", "x")).rejects.toThrow(".md");
     });

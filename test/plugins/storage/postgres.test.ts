@@ -8,6 +8,7 @@ import { Database } from "../../../plugins/storage/postgres/database.ts";
 import { postgresStore } from "../../../plugins/storage/postgres/store.ts";
 import { type FakeModel, fakeModel } from "../../support/fake-model.ts";
 import { noPostgres, PASSWORD, type Postgres, postgres } from "../../support/postgres.ts";
+import { serve } from "../../support/server.ts";
 import { until, type World, world } from "../../support/world.ts";
 
 const S = ["--session-id", "s", "--permissions", "full"];
@@ -80,6 +81,26 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     child.kill("SIGKILL");
     await until(async () => (await two.run([...S, "-p", "second"])).code === 0);
     expect(model.requests.at(-1)?.raw).toMatch(/first.*second/);
+  });
+
+  test("the control API follows another machine's turns and delete, across a restart", async () => {
+    const url = await server.database();
+    using model = fakeModel(["From the laptop", "From the server"]);
+    using laptop = machine(url, model);
+    using host = machine(url, model);
+    const api = await serve(host);
+    const id = await api.create();
+    const stream = await api.follow(id);
+    await stream.sees({ type: "setup" });
+    await server.stop();
+    await server.start();
+    await laptop.run(["-r", id, "-p", "one"]);
+    await stream.sees({ type: "fact", name: "turn_end" });
+    expect((await api.turn(id, "two")).at(-1)).toMatchObject({ text: "From the server" });
+    expect((await api.get("/v1/sessions")).sessions).toMatchObject([{ id, title: "one" }]);
+    await laptop.run(["session", "delete", id, "--yes"]);
+    expect((await stream.done).at(-1)).toEqual({ type: "deleted" });
+    expect(stream.ids).toEqual(stream.ids.map((_, at) => at + 1));
   });
 
   test("a writer that lost its connection cannot append, and its process can lock again", async () => {
