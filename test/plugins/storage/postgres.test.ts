@@ -228,6 +228,16 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     await expect(storeOn(url).list()).rejects.toThrow("Upgrade skein");
   });
 
+  test("doctor names the database, and the sessions that are still only in files", async () => {
+    const env = { SKEIN_STORAGE_URL: await server.database() };
+    using model = fakeModel();
+    using w = world({ model });
+    await w.run(["-p", "hi"]);
+    const { stdout } = await w.run(["doctor"], { env });
+    expect(stdout).toMatch(/PostgreSQL [\d.]+\) holds 0 sessions[\s\S]*1 session is only in/);
+    expect(stdout).not.toContain("made-up");
+  });
+
   describe("storage copy", () => {
     const copy = (w: World, url: string, to: string) =>
       w.json(["storage", "copy", "--to", to], { env: { SKEIN_STORAGE_URL: url } });
