@@ -47,7 +47,7 @@ export function moreLines(amount: number): string {
 /** What a program printed, as its terminal would have left it: a progress bar is one line. */
 export function outputLines(output: string): string[] {
   const lines = output.trimEnd().split("\n");
-  return lines.map((line) => clean(line.replace(/\r+$/, "").split("\r").at(-1) ?? ""));
+  return lines.map((line) => clean(line.split("\r").findLast(Boolean) ?? ""));
 }
 
 export function quoted(rows: readonly string[]): string[] {
