@@ -78,7 +78,7 @@ test("Ctrl+G hands the text and the keyboard to $EDITOR, and a failed editor los
   using model = fakeModel();
   using w = world({ model });
   const script =
-    'echo "editing $(cat "$2")"; read line; [ "$line" ] && printf "$line\\r\\n" > "$2"';
+    'echo "editing $(cat "$2")"; read line; [ "$line" ] && printf "\\357\\273\\277$line\\r\\n" > "$2"';
   const editor = w.write("editor.sh", `#!/bin/sh\n${script}\n`);
   chmodSync(editor, 0o700);
   using t = await open(w, [], { env: { EDITOR: `${editor} --wait` } });
@@ -89,7 +89,11 @@ test("Ctrl+G hands the text and the keyboard to $EDITOR, and a failed editor los
   t.type(KEY.ctrl("g"));
   await t.sees("editing polished");
   t.type("\r");
-  expect(await t.sees("exited with 1")).toContain("› polished");
+  await t.sees("exited with 1");
+  t.type(KEY.enter);
+  await t.sees(/^ {2}done/m);
+  // The editor saved it with a byte order mark and CRLF.
+  expect(prompts(model.requests[0])).toEqual(["polished"]);
 });
 
 test("!command shows its output as it runs, and the model sees it later", async () => {

@@ -83,7 +83,9 @@ function printed({ output, status }: CallItem, width: number, expanded: boolean)
   const tally = status === "running" || lines.length === 1 ? "" : dim(count(lines.length, "line"));
   if (expanded) return { tally, body: quoted(fold(lines.join("\n"), room)) };
   if (status === "done") {
-    return { tally: tally || dim(oneLine(output, Math.floor(width / 3))), body: [] };
+    // One line of words tells how it went. The start of a JSON document does not.
+    const gist = /^(\{|\[\s*[{"])/.test(output) ? "" : oneLine(output, Math.floor(width / 3));
+    return { tally: tally || dim(gist), body: [] };
   }
   const tail = lines.slice(-TAIL_ROWS);
   // An error is prose, and is wrapped. Live output is clipped, so that its height holds still.

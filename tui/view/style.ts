@@ -48,13 +48,13 @@ export function untab(text: string): string {
   return text.replaceAll("\t", " ".repeat(TAB_WIDTH));
 }
 
-/** Prose: breaks between words, and keeps each line's indent. */
+/** Prose: breaks between words, and keeps each line's indent or dash. */
 export function wrap(text: string, width: number): string[] {
   return text.split("\n").flatMap((line) => {
     if (widthOf(line) <= width) return [line];
-    const indent = " ".repeat(Math.max(0, Math.min(line.search(/[^ ]/), width >> 1)));
-    const room = Math.max(2, width - indent.length);
-    return hang(indent, Bun.wrapAnsi(line, room, { hard: true }).split("\n"), indent);
+    const [lead = ""] = /^ *(?:- )?/.exec(line.slice(0, width >> 1)) ?? [];
+    const room = Math.max(2, width - lead.length);
+    return hang(lead, Bun.wrapAnsi(line.slice(lead.length), room, { hard: true }).split("\n"));
   });
 }
 
