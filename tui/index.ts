@@ -1,10 +1,10 @@
 // skein on a terminal. Nothing but this file is loaded until the surface runs.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { definePlugin } from "../core/index.ts";
 
 export default definePlugin({
   name: "tui",
-  settings: z.strictObject({ mouse: z.optional(z.boolean()) }),
+  settings: v.strictObject({ mouse: v.optional(v.boolean()) }),
   setup(host, settings) {
     host.register("surface", {
       name: "tui",

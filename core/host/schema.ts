@@ -3,7 +3,7 @@ import type { JsonObject } from "../record/messages.ts";
 
 interface Issue {
   message: string;
-  path?: readonly (PropertyKey | { key: PropertyKey })[];
+  path?: readonly (PropertyKey | { key: unknown })[];
 }
 
 export type Checked<T> = { value: T; issues?: undefined } | { issues: readonly Issue[] };

@@ -1,10 +1,10 @@
 // The other files that a workspace's file would load, found without running it.
 import { readFileSync, statSync } from "node:fs";
 import { extname } from "node:path";
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { readSettings } from "./settings.ts";
 
-const WithPaths = z.object({ plugins: z.object({ paths: z.array(z.string()) }) });
+const WithPaths = v.object({ plugins: v.object({ paths: v.array(v.string()) }) });
 
 /** Every `import`, `import()` and `require` whose target is written out. */
 export function importsOf(file: string): string[] {
@@ -24,7 +24,7 @@ export function importsOf(file: string): string[] {
 export function pluginPathsOf(file: string): string[] {
   try {
     if (!statSync(file).isFile()) return [];
-    return WithPaths.parse(readSettings(file).table).plugins.paths;
+    return v.parse(WithPaths, readSettings(file).table).plugins.paths;
   } catch {
     // A bad file loads nothing. It is reported when it is read for use.
     return [];

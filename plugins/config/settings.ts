@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { config as configureZod } from "zod/mini";
-import english from "zod/v4/locales/en.js";
+import { type BaseIssue, setGlobalMessage } from "valibot";
 import { describeIssues, messageOf, SkeinError, type StandardSchema } from "../../core/index.ts";
 import type { Config } from "../contracts/index.ts";
 import type { Profile } from "./profile.ts";
@@ -51,7 +50,7 @@ export function createConfig(
   initial: readonly SettingsFile[],
   readAgain: (...options: Parameters<Config["reload"]>) => Promise<readonly SettingsFile[]>,
 ): Config {
-  configureZod(english());
+  setGlobalMessage(wordIssue);
   const claimed = new Set<string>();
   let files = initial;
   const claim = (key: string): SettingsFile[] => {
@@ -93,6 +92,16 @@ function check<T>(file: string, key: string, value: unknown, schema: StandardSch
   if (checked instanceof Promise) throw new Error("A setting's schema must be synchronous.");
   if (!checked.issues) return checked.value;
   throw new SkeinError("usage", `Bad setting in ${file}: ${describeIssues(checked.issues, [key])}`);
+}
+
+/** Never quotes the value, which may be a key or a password in the wrong place. */
+function wordIssue({ type, kind, expected, input }: BaseIssue<unknown>): string {
+  if (expected === "never") return "unknown key";
+  if (input === undefined) return "missing";
+  if (expected === "Object") return "expected a table";
+  if (expected === "Array") return "expected a list";
+  const wanted = kind === "validation" ? (expected ?? type) : expected;
+  return `expected ${wanted?.replace(/^\((.*)\)$/, "one of $1").replace(/^([<>]=?)/, "$1 ")}`;
 }
 
 function merge(under: unknown, over: unknown): unknown {

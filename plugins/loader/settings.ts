@@ -1,8 +1,9 @@
 // The `[plugins]` table of the config.
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import * as z from "zod/mini";
+import * as v from "valibot";
 import type { Config } from "../contracts/index.ts";
+import { tableOf } from "../render/settings.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 5;
 
@@ -16,20 +17,14 @@ export interface LoaderSettings {
   tables: Map<string, { file: string; value: Record<string, unknown> }>;
 }
 
-function schema() {
-  const own = z.object({
-    paths: z.optional(z.array(z.string())),
-    disable: z.optional(z.array(z.string())),
-    timeout_seconds: z.optional(z.number().check(z.positive(), z.lte(3600))),
-  });
-  const error = "expected a plugin's table, or one of paths, disable and timeout_seconds";
-  return z.catchall(own, z.record(z.string(), z.unknown(), { error }));
-}
-
-/** Most configs have no such table, and then no schema is built. */
-const lazySchema = {
-  "~standard": { validate: (value: unknown) => schema()["~standard"].validate(value) },
-};
+const schema = v.objectWithRest(
+  {
+    paths: v.optional(v.array(v.string())),
+    disable: v.optional(v.array(v.string())),
+    timeout_seconds: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(3600))),
+  },
+  tableOf(v.unknown(), "expected a plugin's table, or one of paths, disable and timeout_seconds"),
+);
 
 /** Lists add up across the profile and the workspace. */
 export function readLoaderSettings(config: Config): LoaderSettings {
@@ -39,7 +34,7 @@ export function readLoaderSettings(config: Config): LoaderSettings {
     timeoutMs: DEFAULT_TIMEOUT_SECONDS * 1000,
     tables: new Map(),
   };
-  for (const { file, value } of config.readEach("plugins", lazySchema)) {
+  for (const { file, value } of config.readEach("plugins", schema)) {
     const { paths = [], disable = [], timeout_seconds, ...tables } = value;
     const absolute = (path: string): string =>
       resolve(dirname(file), path.replace(/^~(?=\/|$)/, homedir));

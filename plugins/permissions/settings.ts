@@ -1,5 +1,5 @@
 // The `[permissions]` table, from the profile and from a trusted workspace.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { PERMISSION_MODES, type PermissionMode } from "../../core/index.ts";
 import type { Config } from "../contracts/index.ts";
 import { EFFECTS, type Effect, parseRule, type Rule } from "./rules.ts";
@@ -14,9 +14,9 @@ export interface Settings {
 export function readSettings(config: Config): (workspace: string) => Settings {
   const layers = config.readEach(
     "permissions",
-    z.lazy(() =>
-      z.strictObject({
-        mode: z.optional(z.enum(PERMISSION_MODES)),
+    v.lazy(() =>
+      v.strictObject({
+        mode: v.optional(v.picklist(PERMISSION_MODES)),
         allow: ruleList("allow"),
         ask: ruleList("ask"),
         deny: ruleList("deny"),
@@ -33,12 +33,12 @@ export function readSettings(config: Config): (workspace: string) => Settings {
   };
 }
 
-function ruleList(effect: Effect): z.ZodMiniOptional<z.ZodMiniType<Rule[]>> {
-  const parsed = z.transform((input: string, { issues }) => {
-    const rule = parseRule(effect, input);
+function ruleList(effect: Effect): v.GenericSchema<string[] | undefined, Rule[] | undefined> {
+  const parsed = v.rawTransform<string, Rule>(({ dataset, addIssue, NEVER }) => {
+    const rule = parseRule(effect, dataset.value);
     if (typeof rule !== "string") return rule;
-    issues.push({ code: "custom", message: rule, input });
-    return z.NEVER;
+    addIssue({ message: rule });
+    return NEVER;
   });
-  return z.optional(z.array(z.pipe(z.string(), parsed)));
+  return v.optional(v.array(v.pipe(v.string(), parsed)));
 }

@@ -1,26 +1,26 @@
-import * as z from "zod/mini";
+import * as v from "valibot";
 import type { Host } from "../../../core/index.ts";
 import type { Tier } from "../../contracts/index.ts";
 
 const BAD_THRESHOLD = "expected a share of the window from 0.01 to 1, such as 0.8, or false";
 
-const threshold = z.optional(
-  z.custom<number | false>(
+const threshold = v.optional(
+  v.custom<number | false>(
     (value) => value === false || (typeof value === "number" && value >= 0.01 && value <= 1),
     BAD_THRESHOLD,
   ),
 );
 
-export const settingsSchema = z.strictObject({
-  auto: z.optional(z.boolean()),
-  model: z.optional(z.string()),
+export const settingsSchema = v.strictObject({
+  auto: v.optional(v.boolean()),
+  model: v.optional(v.string()),
   notes: threshold,
   checkpoint: threshold,
   summary: threshold,
 });
 
 /** The `[compaction]` table. */
-export type Settings = z.infer<typeof settingsSchema>;
+export type Settings = v.InferOutput<typeof settingsSchema>;
 
 /** The tiers that are on, at the user's thresholds, lowest first. */
 export function tiersOf(host: Host, { notes, checkpoint, summary }: Settings): Tier[] {

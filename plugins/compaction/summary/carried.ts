@@ -1,5 +1,5 @@
 // What the program carries across summaries, because models are known to drop it.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { type ContextItem, callsOf, type Json, seqOf, textOf } from "../../../core/index.ts";
 import { oneLine } from "../../render/text.ts";
 import { type Exchange, exchangesIn, failed } from "../calls.ts";
@@ -14,18 +14,18 @@ const IDENTIFIERS_PER_RESULT = 6;
 /** These exit with 1 when nothing matches, and would crowd out the real failures. */
 const SEARCH = /^(grep|rg) /;
 
-const schema = z.object({
-  said: z.array(z.object({ seq: z.number(), text: z.string() })),
+const schema = v.object({
+  said: v.array(v.object({ seq: v.number(), text: v.string() })),
   /** How many of the user's messages are no longer in `said`. */
-  dropped: z.number(),
-  changed: z.array(z.string()),
-  read: z.array(z.string()),
-  failed: z.array(z.object({ seq: z.number(), command: z.string(), error: z.string() })),
-  identifiers: z.array(z.string()),
+  dropped: v.number(),
+  changed: v.array(v.string()),
+  read: v.array(v.string()),
+  failed: v.array(v.object({ seq: v.number(), command: v.string(), error: v.string() })),
+  identifiers: v.array(v.string()),
 });
 
 /** Every list is oldest first. */
-export type Carried = z.infer<typeof schema>;
+export type Carried = v.InferOutput<typeof schema>;
 
 const NOTHING: Carried = {
   said: [],
@@ -42,7 +42,7 @@ export function carry(
   leaving: readonly ContextItem[],
   workspace: string,
 ): Carried {
-  const before = schema.safeParse(stored).data ?? NOTHING;
+  const before = v.parse(v.fallback(schema, NOTHING), stored);
   const exchanges = exchangesIn(leaving);
   const done = exchanges.filter(({ result }) => !failed(result));
   const local = (path: string): string =>

@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { type Edit, type Host, messageOf, userMessage } from "../../../core/index.ts";
 import type { Pass } from "../../contracts/index.ts";
 import { ask, isOverflow, tagged } from "../ask.ts";
@@ -17,11 +17,11 @@ const SUMMARY_SHARE = 0.25;
 const NO_SUMMARY =
   "(No model could summarise the latest messages: skein compacted them by itself.)";
 
-const tasksSchema = z.array(
-  z.object({
-    id: z.number(),
-    text: z.string(),
-    status: z.enum(["open", "in_progress", "done", "dropped"]),
+const tasksSchema = v.array(
+  v.object({
+    id: v.number(),
+    text: v.string(),
+    status: v.picklist(["open", "in_progress", "done", "dropped"]),
   }),
 );
 
@@ -36,7 +36,7 @@ export async function writeSummary(
   const summary = clip(await summarise(host, pass, previous, limit * SUMMARY_SHARE), limit);
   const carried = carry(previous.carried, older, state.setup?.workspace ?? "");
   const notes = [...new Set([...(previous.notes ?? []), ...notesIn(state)])];
-  const tasks = tasksSchema.safeParse(state.values.tasks).data ?? [];
+  const tasks = v.parse(v.fallback(tasksSchema, []), state.values.tasks);
   const text = replacement({ carried, notes, tasks, checkpoint: previous.text, summary }, limit);
 
   // The request in hand moves behind the replacement, so that it is the last thing the user said.

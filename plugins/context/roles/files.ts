@@ -1,17 +1,17 @@
 // Finding and reading role files.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { describeIssues, messageOf, SkeinError } from "../../../core/index.ts";
 import { readProse } from "../prose.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
-const FIELDS = z.strictObject({
+const FIELDS = v.strictObject({
   /** Other agents' files have it. Here the file's name decides. */
-  name: z.optional(z.unknown()),
-  description: z.nullish(z.string()),
-  model: z.nullish(z.string()),
-  tools: z.nullish(z.union([z.string(), z.array(z.string())], "expected a list of tools")),
+  name: v.optional(v.unknown()),
+  description: v.nullish(v.string()),
+  model: v.nullish(v.string()),
+  tools: v.nullish(v.union([v.string(), v.array(v.string())], "expected a list of tools")),
 });
 
 export interface Role {
@@ -65,9 +65,10 @@ function parseRole(name: string, file: string): Role {
   } catch (error) {
     refuse(`${messageOf(error)}. Put quotes around a value that has a colon in it.`);
   }
-  const checked = FIELDS.safeParse(table);
-  const { description, model, tools } =
-    checked.data ?? refuse(describeIssues(checked.error?.issues ?? []));
+  const checked = v.safeParse(FIELDS, table);
+  const { description, model, tools } = checked.success
+    ? checked.output
+    : refuse(describeIssues(checked.issues));
   return {
     name,
     file,

@@ -1,5 +1,5 @@
 // The list of tasks, and how it changes.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { type Json, type Session, SkeinError } from "../../../core/index.ts";
 import type { Task } from "../../contracts/index.ts";
 
@@ -10,11 +10,11 @@ const FINISHED_KEPT = 30;
 
 const STATUS_AFTER = { start: "in_progress", done: "done", drop: "dropped" } as const;
 const MARKS = { open: "[ ]", in_progress: "[>]", done: "[x]", dropped: "[-]" } as const;
-const LIST = z.array(
-  z.object({
-    id: z.number(),
-    text: z.string(),
-    status: z.enum(["open", "in_progress", "done", "dropped"]),
+const LIST = v.array(
+  v.object({
+    id: v.number(),
+    text: v.string(),
+    status: v.picklist(["open", "in_progress", "done", "dropped"]),
   }),
 );
 
@@ -24,7 +24,7 @@ export type Update = { add?: string[] } & { [verb in (typeof VERBS)[number]]?: n
 
 /** Any plugin can write any state key, so a value that is no list of tasks holds none. */
 export function tasksIn(value: Json | undefined): Task[] {
-  return LIST.safeParse(value).data ?? [];
+  return v.parse(v.fallback(LIST, []), value);
 }
 
 export function isOpen({ status }: Task): boolean {

@@ -1,5 +1,5 @@
 // Asking an endpoint which models it serves, and how large their windows are.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { SkeinError } from "../../../core/index.ts";
 import { DIALECTS } from "../wire/dialects.ts";
 import { exchange } from "../wire/http.ts";
@@ -13,34 +13,34 @@ export interface Served {
   window?: number;
 }
 
-const size = z.catch(z.optional(z.int().check(z.positive())), undefined);
+const size = v.fallback(v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))), undefined);
 
-const openaiList = z.object({
-  data: z.array(
-    z.object({
-      id: z.string(),
+const openaiList = v.object({
+  data: v.array(
+    v.object({
+      id: v.string(),
       // Anthropic, OpenRouter, vLLM, Groq and llama.cpp each have a name of their own for it.
       max_input_tokens: size,
       context_length: size,
       max_model_len: size,
       context_window: size,
-      meta: z.nullish(z.object({ n_ctx: size })),
+      meta: v.nullish(v.object({ n_ctx: size })),
     }),
   ),
 });
 
-const geminiList = z.object({
-  models: z.array(
-    z.object({
-      name: z.string(),
+const geminiList = v.object({
+  models: v.array(
+    v.object({
+      name: v.string(),
       inputTokenLimit: size,
-      supportedGenerationMethods: z.optional(z.array(z.string())),
+      supportedGenerationMethods: v.optional(v.array(v.string())),
     }),
   ),
 });
 
-const ollamaList = z.object({ models: z.array(z.object({ name: z.string() })) });
-const ollamaModel = z.object({ model_info: z.record(z.string(), z.unknown()) });
+const ollamaList = v.object({ models: v.array(v.object({ name: v.string() })) });
+const ollamaModel = v.object({ model_info: v.record(v.string(), v.unknown()) });
 
 export async function listModels(listing: Listing, signal?: AbortSignal): Promise<Served[]> {
   if (listing.api === "ollama") return (await ask(listing, "/api/tags", ollamaList, signal)).models;
@@ -71,7 +71,7 @@ export async function lookUpWindow(
   const { model_info: info } = await ask(listing, "/api/show", ollamaModel, signal, {
     model: name,
   });
-  return size.parse(info[`${info["general.architecture"]}.context_length`]);
+  return v.parse(size, info[`${info["general.architecture"]}.context_length`]);
 }
 
 /** An alias is listed under its dated name, and Ollama adds the tag that was left out. */
@@ -88,7 +88,7 @@ function windowAmong(models: readonly Served[], name: string): number | undefine
 async function ask<T>(
   { api, endpoint: given }: Listing,
   path: string,
-  schema: z.ZodMiniType<T>,
+  schema: v.GenericSchema<unknown, T>,
   signal: AbortSignal | undefined,
   body?: object,
 ): Promise<T> {
@@ -105,7 +105,7 @@ async function ask<T>(
     signal,
   };
   const text = Buffer.concat(await Array.fromAsync(exchange(call))).toString();
-  const answer = schema.safeParse(parseObject(text));
-  if (answer.success) return answer.data;
+  const answer = v.safeParse(schema, parseObject(text));
+  if (answer.success) return answer.output;
   throw new SkeinError("failed", `${base_url} did not answer with a list of models. ${advice}`);
 }

@@ -1,47 +1,51 @@
 // The settings of this family: `model`, `effort` and `[providers.NAME]`.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import type { Config } from "../../contracts/index.ts";
+import { tableOf } from "../../render/settings.ts";
 import { EFFORTS, type Effort } from "../wire/parameters.ts";
 
-const effort = z.enum(EFFORTS);
-const dollars = z.number().check(z.nonnegative());
+const effort = v.picklist(EFFORTS);
+const dollars = v.pipe(v.number(), v.minValue(0));
 
 /** What can be set for all of a provider's models, and again for one of them. */
 const tuning = {
-  context_window: z.optional(z.int().check(z.positive())),
-  max_output_tokens: z.optional(z.int().check(z.positive())),
-  effort: z.optional(effort),
-  price: z.optional(
-    z.strictObject({
+  context_window: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  max_output_tokens: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  effort: v.optional(effort),
+  price: v.optional(
+    v.strictObject({
       input: dollars,
       output: dollars,
-      cache_read: z.optional(dollars),
-      cache_write: z.optional(dollars),
+      cache_read: v.optional(dollars),
+      cache_write: v.optional(dollars),
     }),
   ),
-  extra_body: z.optional(z.record(z.string(), z.unknown())),
+  extra_body: v.optional(tableOf(v.unknown())),
 };
 
 const URL_RULE = 'expected a URL such as "http://127.0.0.1:8080/v1", with no password or query';
 const VARIABLE_RULE = "expected the name of an environment variable, not the key itself";
-const variable = z.string().check(z.regex(/^[A-Za-z_]\w*$/, VARIABLE_RULE));
+const variable = v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, VARIABLE_RULE));
 
-const provider = z.strictObject({
-  api: z.optional(z.string()),
-  base_url: z.optional(z.string().check(z.refine(isBaseUrl, URL_RULE))),
-  api_key_env: z.optional(variable),
-  headers: z.optional(
-    z.record(
-      z.string().check(z.regex(/^[\w!#$%&'*+.^`|~-]+$/)),
-      z.string().check(z.refine(fitsHeader, "expected one line of ASCII")),
+const provider = v.strictObject({
+  api: v.optional(v.string()),
+  base_url: v.optional(v.pipe(v.string(), v.check(isBaseUrl, URL_RULE))),
+  api_key_env: v.optional(variable),
+  headers: v.optional(
+    v.pipe(
+      tableOf(v.pipe(v.string(), v.check(fitsHeader, "expected one line of ASCII"))),
+      v.check(
+        (table) => Object.keys(table).every((name) => /^[\w!#$%&'*+.^`|~-]+$/.test(name)),
+        "expected the names of HTTP headers",
+      ),
     ),
   ),
-  timeout_seconds: z.optional(z.number().check(z.positive(), z.lte(86_400))),
+  timeout_seconds: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(86_400))),
   ...tuning,
-  models: z.optional(z.record(z.string(), z.strictObject(tuning))),
+  models: v.optional(tableOf(v.strictObject(tuning))),
 });
 
-export type ProviderSettings = z.infer<typeof provider>;
+export type ProviderSettings = v.InferOutput<typeof provider>;
 export type Tuning = Pick<ProviderSettings, keyof typeof tuning>;
 /** US dollars per million tokens. */
 export type Price = NonNullable<Tuning["price"]>;
@@ -54,9 +58,9 @@ export interface Settings {
 
 export function readSettings(config: Config): Settings {
   return {
-    model: config.read("model", z.string()),
+    model: config.read("model", v.string()),
     effort: config.read("effort", effort),
-    providers: config.read("providers", z.record(z.string(), provider)) ?? {},
+    providers: config.read("providers", tableOf(provider)) ?? {},
   };
 }
 

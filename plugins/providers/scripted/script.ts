@@ -1,7 +1,7 @@
 // A script: a list of replies, in YAML or JSON.
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import * as z from "zod/mini";
+import * as v from "valibot";
 import {
   describeIssues,
   type JsonObject,
@@ -28,11 +28,11 @@ export function scriptedModel(path: string): Model {
 }
 
 export function readScript(file: string): ScriptedReply[] {
-  const call = z.strictObject({ name: z.string(), arguments: z.optional(z.looseObject({})) });
-  const reply = z.strictObject({
-    text: z.optional(z.string()),
-    reasoning: z.optional(z.string()),
-    calls: z.optional(z.array(call)),
+  const call = v.strictObject({ name: v.string(), arguments: v.optional(v.looseObject({})) });
+  const reply = v.strictObject({
+    text: v.optional(v.string()),
+    reasoning: v.optional(v.string()),
+    calls: v.optional(v.array(call)),
   });
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -41,9 +41,9 @@ export function readScript(file: string): ScriptedReply[] {
     const list = Bun.YAML.parse(new TextDecoder().decode(readFileSync(file)));
     if (!Array.isArray(list)) throw new Error("it is not a list");
     const replies = list.map((item) => (typeof item === "string" ? { text: item } : item));
-    const checked = z.array(reply).safeParse(replies);
-    if (!checked.success) throw new Error(describeIssues(checked.error.issues));
-    return checked.data as ScriptedReply[];
+    const checked = v.safeParse(v.array(reply), replies);
+    if (!checked.success) throw new Error(describeIssues(checked.issues));
+    return checked.output as ScriptedReply[];
   } catch (cause) {
     const advice = 'Give a YAML or JSON list of replies, each a text or { "text", "calls" }.';
     throw new SkeinError("usage", `Cannot play ${file}: ${messageOf(cause)}. ${advice}`, { cause });

@@ -1,8 +1,8 @@
 // Sessions shared between machines. With no URL configured, only the copy command is registered.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import { definePlugin, type Store } from "../../../core/index.ts";
 
-const settingsSchema = z.strictObject({ url: z.optional(z.string()) });
+const settingsSchema = v.strictObject({ url: v.optional(v.string()) });
 
 export default definePlugin({
   name: "postgres",

@@ -2,7 +2,7 @@
 // request, whether or not the server is up: a list that changed would break the prompt cache.
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import * as z from "zod/mini";
+import * as v from "valibot";
 import type { JsonObject } from "../../../core/index.ts";
 
 const MAX_NAME = 64;
@@ -12,20 +12,20 @@ export interface Listing {
   instructions?: string;
 }
 
-const Stored = z.object({
-  tools: z.array(
-    z.object({
-      name: z.string(),
-      description: z.string(),
-      parameters: z.custom<JsonObject>((value) => typeof value === "object" && value !== null),
+const Stored = v.object({
+  tools: v.array(
+    v.object({
+      name: v.string(),
+      description: v.string(),
+      parameters: v.custom<JsonObject>((value) => typeof value === "object" && value !== null),
     }),
   ),
-  instructions: z.optional(z.string()),
+  instructions: v.optional(v.string()),
 });
 
 export function readListing(file: string): Listing | undefined {
   try {
-    return Stored.parse(JSON.parse(readFileSync(file, "utf8")));
+    return v.parse(Stored, JSON.parse(readFileSync(file, "utf8")));
   } catch {
     // Absent or damaged: the server is asked again.
     return undefined;

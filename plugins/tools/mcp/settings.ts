@@ -1,41 +1,47 @@
 // The `[mcp.NAME]` tables of the config.
-import * as z from "zod/mini";
+import * as v from "valibot";
 import type { Config } from "../../contracts/index.ts";
+import { tableOf } from "../../render/settings.ts";
 
 const VARIABLE = /\$\{(\w+)\}/g;
 
-export type ServerSettings = z.infer<ReturnType<typeof serverSchema>>;
+export type ServerSettings = v.InferOutput<ReturnType<typeof serverSchema>>;
 
 function serverSchema() {
-  const seconds = z.number().check(z.nonnegative(), z.lte(86_400));
-  const fields = z.strictObject({
-    command: z.string().check(z.minLength(1)),
-    args: z.array(z.string()),
-    cwd: z.string(),
-    env: z.record(z.string(), z.string()),
-    url: z.url({ protocol: /^https?$/ }),
-    headers: z.record(z.string(), z.string()),
-    tools: z.array(z.string()),
-    access: z.enum(["read", "execute"]),
+  const seconds = v.pipe(v.number(), v.minValue(0), v.maxValue(86_400));
+  const fields = v.strictObject({
+    command: v.pipe(v.string(), v.minLength(1)),
+    args: v.array(v.string()),
+    cwd: v.string(),
+    env: tableOf(v.string()),
+    url: v.pipe(
+      v.string(),
+      v.check(
+        (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""),
+        "expected an http or https URL",
+      ),
+    ),
+    headers: tableOf(v.string()),
+    tools: v.array(v.string()),
+    access: v.picklist(["read", "execute"]),
     wait_seconds: seconds,
-    timeout_seconds: seconds.check(z.positive()),
-    enabled: z.boolean(),
+    timeout_seconds: v.pipe(seconds, v.gtValue(0)),
+    enabled: v.boolean(),
   });
-  return z.partial(fields).check(
-    z.refine(({ command, url }) => !command !== !url, "give either command or url"),
-    z.refine(
+  return v.pipe(
+    v.partial(fields),
+    v.check(({ command, url }) => !command !== !url, "give either command or url"),
+    v.check(
       (server) => !(server.url && (server.args || server.cwd || server.env)),
       "args, cwd and env go with command, not url",
     ),
-    z.refine((server) => !(server.command && server.headers), "headers go with url, not command"),
+    v.check((server) => !(server.command && server.headers), "headers go with url, not command"),
   );
 }
 
 /** The enabled servers, by name. The schema is built only when there is such a table. */
 export function readServers(config: Config): Map<string, ServerSettings> {
-  const validate = (value: unknown) =>
-    z.record(z.string(), serverSchema())["~standard"].validate(value);
-  const servers = config.read("mcp", { "~standard": { validate } }) ?? {};
+  const servers = config.read("mcp", tableOf(v.lazy(serverSchema))) ?? {};
   return new Map(Object.entries(servers).filter(([, { enabled }]) => enabled !== false));
 }
 

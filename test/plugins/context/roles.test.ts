@@ -35,7 +35,7 @@ test("leaving a role lifts its restriction, but never the user's own", async () 
 });
 
 test.each([
-  ["---\ntool: read\n---\nx", /bad\.md: .*"tool"/],
+  ["---\ntool: read\n---\nx", /bad\.md: tool: unknown key/],
   ["---\ntools: reed\n---\nx", /bad\.md: there is no tool "reed"/],
   ["---\nmodel: nowhere/x\n---\nx", /bad\.md: .*nowhere/],
   ["---\ntools: read\nx", /bad\.md: .*no closing ---/],

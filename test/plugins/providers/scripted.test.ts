@@ -50,7 +50,7 @@ test("a script goes on where it was, from any folder, and says when it has ended
 test.each([
   ["gone.yaml", /no such file/],
   ["table.yaml", /not a list/],
-  ["slip.yaml", /0: .*"cals"/],
+  ["slip.yaml", /0\.cals: unknown key/],
   ["torn.yaml", /YAML Parse error/],
 ])("a bad script, %s, exits 2 and creates nothing", async (name, cause) => {
   using w = world({
