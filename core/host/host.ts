@@ -28,8 +28,13 @@ export function createHost(): Host {
   const plugins: Host["plugins"] = {
     load,
     async unload(name) {
-      const chosen = [...scopes.values()].filter((scope) => (name ?? scope.name) === scope.name);
-      for (const scope of chosen.reverse()) await close(scope);
+      const scope = scopes.get(name);
+      if (scope) await close(scope);
+    },
+    async shutDown() {
+      for (const scope of [...scopes.values()].reverse()) {
+        if (scope.cleanUps.length > 0) await cleanUp(scope);
+      }
     },
     list: () =>
       [...scopes.values()].map(({ name, loadMs, registrations }) => ({
@@ -117,15 +122,19 @@ export function createHost(): Host {
   async function close(scope: Scope): Promise<void> {
     scopes.delete(scope.name);
     scope.live = false;
-    for (const cleanUp of scope.cleanUps.splice(0).reverse()) {
+    await cleanUp(scope);
+    for (const undo of [...scope.registrations.keys()]) undo();
+  }
+
+  async function cleanUp(scope: Scope): Promise<void> {
+    for (const step of scope.cleanUps.splice(0).reverse()) {
       try {
-        await within(cleanUp(), UNLOAD_TIMEOUT_MS);
+        await within(step(), UNLOAD_TIMEOUT_MS);
       } catch (error) {
         const text = `Plugin "${scope.name}" failed to unload: ${messageOf(error)}`;
         root.emit("notice", { level: "warning", text });
       }
     }
-    for (const undo of [...scope.registrations.keys()]) undo();
   }
 }
 

@@ -106,8 +106,9 @@ export interface Host {
   readonly plugins: {
     /** Rejects, with all its registrations undone, when `setup` throws or outlasts `timeoutMs`. */
     load(plugin: Plugin, options?: { settings?: unknown; timeoutMs?: number }): Promise<void>;
-    /** With no name, unloads every plugin, the latest first. */
-    unload(name?: string): Promise<void>;
+    unload(name: string): Promise<void>;
+    /** For the end of the process: runs every plugin's `onUnload`, the latest first. */
+    shutDown(): Promise<void>;
     list(): LoadedPlugin[];
   };
 }

@@ -41,7 +41,7 @@ export async function runProgram(root: Host, program: Program): Promise<number> 
     if (program.argv.includes("--json"))
       await terminal.out(`${jsonLine(errorDocument(error, words))}\n`);
   }
-  await root.plugins.unload();
+  await root.plugins.shutDown();
   terminal.showNotices();
   await terminal.drain();
   return status;

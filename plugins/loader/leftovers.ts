@@ -23,5 +23,5 @@ async function rehearse(host: Host, { plugin }: Candidate): Promise<void> {
     plugin?.setup({ ...own, use: host.use, find: host.find }, {});
   // Even a table that it rejects was claimed first, and is of no concern while it is off.
   await Promise.allSettled([stage.plugins.load({ name: "rehearsal", setup })]);
-  await stage.plugins.unload();
+  await stage.plugins.shutDown();
 }
