@@ -1,6 +1,7 @@
 // Works out every provider from the presets, the settings, the environment and the stored keys.
 import { SkeinError } from "../../../core/index.ts";
-import type { Endpoint, KnownProvider } from "../../contracts/index.ts";
+import type { Endpoint } from "../../contracts/index.ts";
+import type { KnownProvider } from "./connections.ts";
 import type { StoredKeys } from "./keys.ts";
 import { PRESETS, type Preset } from "./presets.ts";
 import type { ProviderSettings, Settings } from "./settings.ts";

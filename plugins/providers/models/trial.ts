@@ -1,8 +1,8 @@
 // Tries a connection in this process, and stores it only once the user has seen it work.
 import { existsSync, readFileSync } from "node:fs";
 import { type Host, SkeinError, textOf, userMessage } from "../../../core/index.ts";
-import type { Connection, Trial } from "../../contracts/index.ts";
 import { type ConfigChange, editConfig } from "./config-edit.ts";
+import type { Connection, Trial } from "./connections.ts";
 import type { Fleet } from "./fleet.ts";
 import { storeKey } from "./keys.ts";
 import { writePrivately } from "./private-file.ts";

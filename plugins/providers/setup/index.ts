@@ -1,5 +1,5 @@
 // `skein setup`, which also runs by itself when the TUI starts with no model.
-import { definePlugin, type Host, SkeinError } from "../../core/index.ts";
+import { definePlugin, type Host, SkeinError } from "../../../core/index.ts";
 
 export default definePlugin({
   name: "setup",

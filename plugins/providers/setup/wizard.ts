@@ -1,9 +1,10 @@
 // The steps of a setup: a provider, a model, a test, and then the offer of an import.
 import * as clack from "@clack/prompts";
-import { type Host, messageOf, SkeinError } from "../../core/index.ts";
-import type { CommandContext, Connection, OfferedModel } from "../contracts/index.ts";
-import { showOutcome } from "../render/outcome.ts";
-import { count, inert, oneLine } from "../render/text.ts";
+import { type Host, messageOf, SkeinError } from "../../../core/index.ts";
+import type { CommandContext, OfferedModel } from "../../contracts/index.ts";
+import { showOutcome } from "../../render/outcome.ts";
+import { count, inert, oneLine } from "../../render/text.ts";
+import type { Connection } from "../models/connections.ts";
 import { askConnection } from "./connection.ts";
 import { answer, Cancelled, ON_STDERR } from "./prompts.ts";
 
