@@ -8,13 +8,10 @@ import { isFolder, shortPath } from "../places.ts";
 import { type Formats, importFile, reasonFor } from "./file.ts";
 import { type Found, findFiles } from "./files.ts";
 import type { Job } from "./job.ts";
+import { MEGABYTE, pacer } from "./pace.ts";
 import { Remarks } from "./remarks.ts";
 import { ALREADY_IMPORTED, type Report, summary } from "./report.ts";
 import { Source } from "./source.ts";
-
-const MEGABYTE = 1_000_000;
-/** How long work may go on before a signal or a screen gets its turn. */
-const SLICE_MS = 30;
 
 export async function runImport(host: Host, call: CommandCall): Promise<Outcome> {
   const paths = call.args.map((path) =>
@@ -78,28 +75,6 @@ async function take(run: Run, file: Found, patient: boolean): Promise<boolean> {
   if (reason === ALREADY_IMPORTED) return false;
   for (const warning of remarks.list()) report.warnings.push({ path, warning });
   return false;
-}
-
-function pacer({ progress, signal }: CommandCall, files: readonly Found[]): Run["paceOf"] {
-  const total = Math.ceil(files.reduce((sum, { size }) => sum + size, 0) / MEGABYTE);
-  const begun = new Set<Found>();
-  let bytes = 0;
-  let due = performance.now() + SLICE_MS;
-  const pause = async (): Promise<void> => {
-    progress({ label: "Importing (MB)", done: Math.floor(bytes / MEGABYTE), total });
-    await new Promise(setImmediate);
-    signal.throwIfAborted();
-    due = performance.now() + SLICE_MS;
-  };
-  return (file) => {
-    // A child that waited for its parent was counted the first time.
-    let counted = begun.has(file) ? 1 : 0;
-    begun.add(file);
-    return (share = 0) => {
-      if (share > counted) [bytes, counted] = [bytes + (share - counted) * file.size, share];
-      return performance.now() < due ? undefined : pause();
-    };
-  };
 }
 
 /** The last loaded comes first, so that a plugin's importer wins over a built-in. */

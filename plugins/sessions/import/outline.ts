@@ -115,7 +115,8 @@ export class Outline {
     this.#prompts.push(this.length);
     // A bare command such as `/model` says nothing of what the session is about.
     if (this.firstPrompt && !/^\/\S*$/.test(this.firstPrompt)) return;
-    this.firstPrompt = titleFrom(textOf(message)) || this.firstPrompt;
+    const words = textOf(message).replace(/^\[Not imported: .*/gm, "");
+    this.firstPrompt = titleFrom(words) || this.firstPrompt;
   }
 
   #undo(prompts: number): void {

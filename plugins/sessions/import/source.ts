@@ -1,6 +1,6 @@
 // A file to import, read as lines or as rows. It is opened for reading only.
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
-import { type JsonObject, SkeinError } from "../../../core/index.ts";
+import { type JsonObject, messageOf, SkeinError } from "../../../core/index.ts";
 import { isObject } from "./formats/fields.ts";
 
 const LF = 0x0a;
@@ -87,11 +87,17 @@ export class Source implements Disposable {
     let value = parse(first.text);
     const alone = this.size - first.start - Buffer.byteLength(first.text ?? "") < 16;
     if (value !== undefined && !alone) return null;
-    value ??= parse(this.#read(0, this.size).toString().trim());
+    if (value === undefined) {
+      try {
+        value = JSON.parse(this.#read(0, this.size).toString().trim());
+      } catch (error) {
+        // Such a first line opens a document. Any other is the damaged start of JSON Lines.
+        if (!/^[[{]$|":\s*\[$/.test(first.text ?? "")) return null;
+        throw new SkeinError("failed", `it is not valid JSON (${messageOf(error)})`);
+      }
+    }
     if (!Array.isArray(value)) return isObject(value) ? [{ line: first.number, value }] : null;
-    const bare = value.some((item) => isObject(item) && "role" in item);
-    const items: unknown[] = bare ? [{ messages: value }] : value;
-    return items.map((item) => ({ line: first.number, value: isObject(item) ? item : undefined }));
+    return value.map((item) => ({ line: first.number, value: asRow(item) }));
   }
 
   get #chunkEnd(): number {
@@ -117,9 +123,12 @@ export function changedWhileRead(): SkeinError {
   return new SkeinError("failed", "it changed while it was read. Import it again");
 }
 
-/** A line that is a bare list of messages is a conversation. */
 export function rowIn(text: string | undefined): JsonObject | undefined {
-  const value = parse(text);
+  return asRow(parse(text));
+}
+
+/** A bare list of messages is a conversation. */
+function asRow(value: unknown): JsonObject | undefined {
   if (Array.isArray(value)) return { messages: value };
   return isObject(value) ? value : undefined;
 }

@@ -18,6 +18,8 @@ import type { Job, Landed } from "./job.ts";
 import { type Slot, slotsOf } from "./slots.ts";
 import { rowIn } from "./source.ts";
 
+const BATCH_LENGTH = 8_000_000;
+
 /** One session's stretch of the file. */
 interface Packed {
   header: EntryOf<"header">;
@@ -135,20 +137,39 @@ async function put(job: Job, packed: Packed): Promise<Landed["status"] | undefin
     if (there === undefined) return "unchanged";
     if (there !== here && claimedType(here) !== "header") return undefined;
   }
-  const rest = end === undefined ? undefined : await Array.fromAsync(lines);
-  if (rest?.length === 0) return "unchanged";
+  const next = end === undefined ? undefined : await lines.next();
+  if (next?.done) return "unchanged";
 
   const writer = await store.lock(id, job.surface);
   try {
     if ((await store.end(id)) !== end) {
       throw new SkeinError("busy", `session ${id} changed meanwhile. Import it again`);
     }
-    await writeBlobs(job, packed, writer, rest ? await store.blobs(id) : []);
-    await (rest ? writer.append(rest) : writer.create(lines));
-    return rest ? "updated" : "new";
+    await writeBlobs(job, packed, writer, next ? await store.blobs(id) : []);
+    await (next ? appendAll(writer, next.value, lines) : writer.create(lines));
+    return next ? "updated" : "new";
   } finally {
     await writer.release();
   }
+}
+
+/** Stopped between two batches, the record is still the start of the one in the file. */
+async function appendAll(
+  writer: Writer,
+  first: string,
+  rest: AsyncIterable<string>,
+): Promise<void> {
+  let batch = [first];
+  let length = first.length;
+  for await (const line of rest) {
+    if (length > BATCH_LENGTH) {
+      await writer.append(batch);
+      [batch, length] = [[], 0];
+    }
+    batch.push(line);
+    length += line.length;
+  }
+  await writer.append(batch);
 }
 
 async function writeBlobs(

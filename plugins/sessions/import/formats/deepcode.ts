@@ -24,7 +24,7 @@ export function map(row: JsonObject, place: ImportPlace): ImportedRow {
       },
     };
   }
-  if (row._type !== "message") return {};
+  if (row._type !== "message" && row.role === undefined) return {};
   const at = string(row.timestamp);
   const compaction = object(metadata.compaction);
   if (compaction.reset === true) {

@@ -198,6 +198,22 @@ test("a chat file may hold a list of messages, a list of chats, or one of either
   expect((await it.run("chats")).imported).toEqual([]);
 });
 
+test("a broken JSON document is refused whole, and a stand-in is never a title", async () => {
+  using it = await importer();
+  const broken = await it.take(
+    "a.json",
+    '{"messages": [\n{"role":"user","content":"one"},,\n{"role":"user","content":"two"}\n]}',
+  );
+  expect(broken).toMatchObject({
+    imported: [],
+    skipped: [{ reason: expect.stringContaining("not valid JSON (") }],
+  });
+  const content = [{ type: "input_audio" }, { type: "text", text: "what is this?" }];
+  expect((await it.take("b.json", [{ role: "user", content }])).imported[0].title).toBe(
+    "what is this?",
+  );
+});
+
 test("a plugin's importer is a mapping of a few lines, and its failure costs one row", async () => {
   using it = await importer();
   const map = (row) => ({ steps: [{ message: userMessage(row.wrote.trim()) }] });
