@@ -2,7 +2,7 @@
 import { claimedType, type Entry, entryOn, type Store, textOf } from "../../core/index.ts";
 
 const PAGE_MESSAGES = 60;
-const PAGE_BYTES = 1 << 19;
+const PAGE_BYTES = 1 << 17;
 /** How far back each session is searched for prompts. */
 const PROMPT_BYTES = 1 << 24;
 /** Large, and never shown. */

@@ -44,10 +44,9 @@ export function moreLines(amount: number): string {
   return dim(`… ${count(amount, "more line")} · Ctrl+O`);
 }
 
-/** What a program printed, as its terminal would have left it: a progress bar is one line. */
-export function outputLines(output: string): string[] {
-  const lines = output.trimEnd().split("\n");
-  return lines.map((line) => clean(line.split("\r").findLast(Boolean) ?? ""));
+/** A line of output, as a terminal would have left it: a progress bar shows only its end. */
+export function asPrinted(line: string): string {
+  return clean(line.split("\r").findLast(Boolean) ?? "");
 }
 
 export function quoted(rows: readonly string[]): string[] {
@@ -78,16 +77,17 @@ function change(diff: string, width: number, expanded: boolean): Detail {
 
 function printed({ output, status }: CallItem, width: number, expanded: boolean): Detail {
   if (output.trim() === "") return { tally: "", body: [] };
-  const lines = outputLines(output);
+  const lines = output.trimEnd().split("\n");
   const room = width - 4;
   const tally = status === "running" || lines.length === 1 ? "" : dim(count(lines.length, "line"));
-  if (expanded) return { tally, body: quoted(fold(lines.join("\n"), room)) };
+  if (expanded) return { tally, body: quoted(fold(lines.map(asPrinted).join("\n"), room)) };
   if (status === "done") {
     // One line of words tells how it went. The start of a JSON document does not.
-    const gist = /^(\{|\[\s*[{"])/.test(output) ? "" : oneLine(output, Math.floor(width / 3));
+    const silent = tally || /^(\{|\[\s*[{"])/.test(output);
+    const gist = silent ? "" : oneLine(asPrinted(output.trimEnd()), Math.floor(width / 3));
     return { tally: tally || dim(gist), body: [] };
   }
-  const tail = lines.slice(-TAIL_ROWS);
+  const tail = lines.slice(-TAIL_ROWS).map(asPrinted);
   // An error is prose, and is wrapped. Live output is clipped, so that its height holds still.
   const rows = tail.flatMap((line) =>
     status === "failed" ? wrap(line.slice(0, room * TAIL_ROWS), room) : [clip(line, room)],

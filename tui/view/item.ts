@@ -2,7 +2,7 @@
 import type { Look } from "../../plugins/contracts/index.ts";
 import { oneLine } from "../../plugins/render/text.ts";
 import type { Item, Tone } from "../model/items.ts";
-import { callRows, moreLines, outputLines, quoted } from "./call.ts";
+import { asPrinted, callRows, moreLines, quoted } from "./call.ts";
 import { PROMPT } from "./editor.ts";
 import { markdown } from "./markdown.ts";
 import {
@@ -89,11 +89,11 @@ function promptRows(text: string, width: number, expanded: boolean): string[] {
 
 /** The user asked for this output, so more of it shows than of a tool's. */
 function shellRows(text: string, width: number, expanded: boolean): string[] {
-  const [command = "", ...lines] = outputLines(text);
+  const [command = "", ...lines] = text.trimEnd().split("\n");
   const shown = expanded ? lines : lines.slice(-SHELL_LINES);
   const hidden = shown.length < lines.length ? [moreLines(lines.length - shown.length)] : [];
-  const output = shown.flatMap((line) => fold(line, width - 2));
-  const head = fold(command.replace(/^\$ /, ""), width).map(bold);
+  const output = shown.flatMap((line) => fold(asPrinted(line), width - 2));
+  const head = fold(clean(command).replace(/^\$ /, ""), width).map(bold);
   return hang(yellow(bold("! ")), [...head, ...quoted([...hidden, ...output])]);
 }
 
