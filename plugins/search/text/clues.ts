@@ -108,11 +108,12 @@ export function preferQuoted<T extends Clue>(found: readonly T[]): T[] {
 
 /** Where a phrase starts in a passage's terms. */
 export function placesOf({ terms, prefix }: Phrase): (passage: string) => number[] {
-  const needle = ` ${terms.join(" ")}${prefix ? "" : " "}`;
+  // With no space in front, since a search goes by the first character and spaces are everywhere.
+  const needle = `${terms.join(" ")}${prefix ? "" : " "}`;
   return (passage) => {
     const places: number[] = [];
     for (let at = passage.indexOf(needle); at >= 0; at = passage.indexOf(needle, at + 1)) {
-      places.push(at);
+      if (passage[at - 1] === " ") places.push(at);
     }
     return places;
   };

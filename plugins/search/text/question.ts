@@ -25,10 +25,16 @@ export async function readQuestion(query: string, now: Date): Promise<Question> 
   const { periods, rest } = await datesIn(unquoted, now);
   const subject = subjectOf(rest.replace(FRAMING, " "));
   const central = new Set(subject.flatMap(({ terms }) => terms));
-  const clues = cluesOf(query).map((clue) =>
-    clue.kind === "quoted" || clue.terms.some((term) => central.has(term))
-      ? clue
-      : { ...clue, weight: clue.weight * ASIDE_WEIGHT },
+  const aside = subject.length > 0 ? "support" : "plain";
+  const clues = cluesOf(query).map(
+    (clue): Clue =>
+      clue.kind === "quoted" || clue.terms.some((term) => central.has(term))
+        ? clue
+        : {
+            ...clue,
+            kind: clue.kind === "plain" ? aside : clue.kind,
+            weight: clue.weight * ASIDE_WEIGHT,
+          },
   );
   const terms = tokensOf(query).map(({ term }) => term);
   const known = clues.some((clue) => clue.terms.join(" ") === terms.join(" "));

@@ -1,5 +1,6 @@
 // Text to terms. Messages and queries pass through the same functions, so they always agree.
 import { stemmer } from "stemmer";
+import { asciiTerms } from "./ascii.ts";
 import { baseOf } from "./irregular.ts";
 
 /** Scripts written without spaces. Each character is a word, and a phrase finds any run of them. */
@@ -15,6 +16,7 @@ const WORD = new RegExp(
 );
 /** The same for plain ASCII, at several times the speed. */
 const ASCII_WORD = new RegExp(`${LANGUAGE}|[A-Za-z0-9]+`, "g");
+const HAS_LANGUAGE = new RegExp(LANGUAGE);
 /** `--no-verify`, `.env`, `#42`, `@scope` and `$HOME` mean more than their words do. */
 const MARKED = /(?:^|[^\w.#@$)\]-])((?:--?|[.#@$])\w[\w-]{0,62})/g;
 const CAMEL_PART = /\p{Lu}{2,}s?\d*(?!\p{Ll})|\p{Lu}?[^\p{Lu}]+|\p{Lu}/gu;
@@ -22,7 +24,7 @@ const IS_UNSPACED = new RegExp(`^${UNSPACED}`, "v");
 
 /** A SHA-256 fits. What is longer is data, and its start will do. */
 const MAX_WORD = 64;
-const MAX_REMEMBERED = 300_000;
+const MAX_REMEMBERED = 100_000;
 /** Letters whose accent is no separate mark. */
 const PLAIN: Record<string, string> = {
   ß: "ss",
@@ -59,16 +61,23 @@ const remembered = new Map<string, Word>();
  * termsOf("Run parseConfig --dry"); // " run parseconfig dry | pars config | --dry "
  */
 export function termsOf(text: string): string {
-  const terms: string[] = [];
   const extras = new Set<string>();
-  for (const spelling of text.match(wordsIn(text)) ?? []) {
+  const lookUp = (spelling: string): { term: string; settled: boolean } => {
     const { term, parts } = wordOf(spelling);
-    if (term) terms.push(term);
     if (parts) extras.add(parts.join(" "));
+    return { term, settled: !parts };
+  };
+  let terms = "";
+  if (isAscii(text) && !HAS_LANGUAGE.test(text)) terms = asciiTerms(text, lookUp);
+  else {
+    for (const spelling of text.match(wordsIn(text)) ?? []) {
+      const { term } = lookUp(spelling);
+      if (term) terms += ` ${term}`;
+    }
   }
   for (const { term } of markedIn(text)) extras.add(term);
-  for (const extra of extras) terms.push(GAP, extra);
-  return terms.length > 0 ? ` ${terms.join(" ")} ` : "";
+  for (const extra of extras) terms += ` ${GAP} ${extra}`;
+  return terms && `${terms} `;
 }
 
 export function tokensOf(text: string): Token[] {

@@ -99,6 +99,8 @@ function prepare(db: Database): Database {
   const version = (): number | undefined =>
     db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version;
   if (version() === 0) {
+    // Pages of passages are read whole, so larger blocks mean fewer reads.
+    db.run("PRAGMA page_size = 16384");
     enableWal(db);
     write(db, () => {
       if (version() === 0) db.run(`${SCHEMA} PRAGMA user_version = ${SCHEMA_VERSION}`);

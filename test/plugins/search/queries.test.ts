@@ -69,6 +69,7 @@ test.each([
   ["writing", ["past"]],
   ["migra", ["past"]],
   ["zeppelin", []],
+  ["what did we say about the zeppelin?", []],
 ])("%s finds %j", async (query, ids) => {
   const results = await p.find(query);
   expect(results.map(({ session_id }) => session_id)).toEqual(ids);
