@@ -1,6 +1,6 @@
 // The TUI on a PTY: time until it takes a key, key to screen while streaming, idle CPU and memory.
 // `--codex PATH` times Codex's TUI in the same run. Needs Linux, for /proc.
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Draft, Ledger, userMessage } from "../../core/index.ts";
 import { fakeModel } from "../support/fake-model.ts";
@@ -108,10 +108,11 @@ async function readyTime(args: string[], modelName: string, options: TerminalOpt
 const peakMiB = (pid: number) =>
   Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 
-const cpuMs = (pid: number) =>
-  readdirSync(`/proc/${pid}/task`)
-    .map((task) => Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10))
-    .reduce((sum, nanoseconds) => sum + nanoseconds / 1e6, 0);
+/** User and system time, which /proc gives in hundredths of a second. */
+function cpuMs(pid: number) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15);
+  return (Number(user) + Number(system)) * 10;
+}
 
 async function idlePercent({ child }: TestTerminal) {
   await Bun.sleep(2_000);
