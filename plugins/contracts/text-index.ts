@@ -72,7 +72,7 @@ export interface Lineage {
 }
 
 export interface IndexView {
-  /** How many pages there are, in scope or not, and how many have each phrase: roughly, if most do. */
+  /** How many pages there are, in scope or not, and how many of them have each phrase. */
   frequencies(phrases: readonly Phrase[]): Promise<{ pages: number; counts: number[] }>;
   pages(query: PageQuery): Promise<Page[]>;
   /** Empty once the page's session is deleted. */

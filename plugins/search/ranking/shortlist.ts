@@ -14,9 +14,11 @@ export interface Wanted extends Pick<PageQuery, "roles" | "periods"> {
 
 /** BM25 takes time for each page that has a clue. Commoner clues wait for the second stage. */
 const PAGES_TO_SCORE = 6_000;
+/** In a large profile, a clue on this share of the pages tells as little as "the" does. */
+const NEARLY_ALL = 0.8;
 const MAX_CLUES = 48;
 /** Lineages beyond the limit, since the second stage reorders them. */
-const SPARE = 22;
+const SPARE = 14;
 const PER_LINEAGE = 4;
 /** The index is asked for this many, so that routine sessions can be told and passed over. */
 const CANDIDATES = 300;
@@ -32,7 +34,10 @@ export async function countClues(view: IndexView, asked: readonly Clue[]): Promi
   for (const clue of unknown) clue.prefix = true;
   const starts = unknown.length > 0 ? (await view.frequencies(unknown)).counts : [];
   for (const [at, clue] of unknown.entries()) clue.count = starts[at] ?? 0;
-  const found = clues.filter(({ count }) => count > 0);
+  const present = clues.filter(({ count }) => count > 0);
+  const most = Math.max(PAGES_TO_SCORE, NEARLY_ALL * among);
+  const telling = present.filter(({ count, kind }) => count <= most || kind === "quoted");
+  const found = telling.some(({ kind }) => kind !== "support") ? telling : present;
   const rarest = new Set(found.toSorted((a, b) => a.count - b.count).slice(0, MAX_CLUES));
   return preferQuoted(found.filter((clue) => rarest.has(clue) || clue.kind === "quoted"));
 }

@@ -15,10 +15,6 @@ import { allOf, type Condition, inWorkspace, TITLE, where } from "../listing.ts"
 import { indexText } from "./indexing.ts";
 import { readPage } from "./pages.ts";
 
-const SAMPLE = 100;
-const NEARLY_ALL = 0.75;
-const PAGE_AT = "(SELECT key FROM pages ORDER BY key LIMIT 1 OFFSET ?)";
-
 export function openView(
   db: Database,
   host: Host,
@@ -57,26 +53,12 @@ function frequencies(
   db: Database,
   phrases: readonly Phrase[],
 ): { pages: number; counts: number[] } {
-  const count = (from: string, ...values: (string | number)[]): number =>
-    db.query<{ n: number }, typeof values>(`SELECT count(*) AS n FROM ${from}`).get(...values)?.n ??
-    0;
-  const pages = count("pages");
-  const counts = phrases.map((phrase) => {
-    const matching = "terms WHERE terms MATCH ?";
-    const share = (offset: number): number =>
-      count(
-        `${matching} AND rowid BETWEEN ${PAGE_AT} AND ${PAGE_AT}`,
-        quoted(phrase),
-        offset,
-        offset + SAMPLE - 1,
-      ) / SAMPLE;
-    // Counting a term that is everywhere would read megabytes of its positions.
-    const first = pages > 20 * SAMPLE ? share(0) : 0;
-    const middle = first >= NEARLY_ALL ? share(Math.floor(pages / 2)) : 0;
-    if (middle >= NEARLY_ALL) return Math.round((pages * (first + middle)) / 2);
-    return count(matching, quoted(phrase));
-  });
-  return { pages, counts };
+  const count = (from: string, ...values: string[]): number =>
+    db.query<{ n: number }, string[]>(`SELECT count(*) AS n FROM ${from}`).get(...values)?.n ?? 0;
+  return {
+    pages: count("pages"),
+    counts: phrases.map((phrase) => count("terms WHERE terms MATCH ?", quoted(phrase))),
+  };
 }
 
 function pages(db: Database, inScope: Condition, query: PageQuery): Page[] {
