@@ -26,10 +26,11 @@ export function brokenStream(call: Call, error: unknown, stray: string): Provide
   );
 }
 
+/** Not retried: the user has waited long already, and a slow server would start from nothing. */
 export function stalled({ endpoint }: Call): ProviderError {
   const what = `${endpoint.provider} sent nothing for ${endpoint.timeout_seconds} s`;
   const advice = `try again, or raise timeout_seconds in [providers.${endpoint.provider}]`;
-  return new ProviderError("transient", `${what}: ${advice}.`);
+  return new ProviderError("fatal", `${what}: ${advice}.`);
 }
 
 export function tooLong({ endpoint }: Call, limit: number): ProviderError {

@@ -207,7 +207,7 @@ describe.each(APIS)("%s", (api) => {
     expect(error.message).toBe(
       `${api} sent nothing for 0.05 s: try again, or raise timeout_seconds in [providers.${api}].`,
     );
-    expect(error.kind).toBe("transient");
+    expect(error.kind).toBe("fatal");
   });
 
   test("an interrupt ends a stream at once, and is no failure of the provider", async () => {

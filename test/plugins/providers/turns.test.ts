@@ -146,6 +146,15 @@ test("a server that is not running fails at once, with its address and the next 
   expect(w.entries("s").filter(({ type }) => type === "request")).toHaveLength(1);
 });
 
+test("a stalled stream is waited for once, and the session goes on afterwards", async () => {
+  using model = fakeModel([{ text: "so far", stall: true }, "hello"]);
+  using w = world({ model, provider: "timeout_seconds = 1" });
+  const { code, stderr } = await turn(w, "hi");
+  expect([code, model.requests.length]).toEqual([1, 1]);
+  expect(stderr.match(/sent nothing for 1 s/g)).toHaveLength(1);
+  expect(await turn(w, "again")).toMatchObject({ code: 0, stdout: "hello\n" });
+});
+
 test("every key that skein holds is masked in what a tool reads, whether in use or not", async () => {
   using model = fakeModel([{ calls: [read("leak.txt")] }]);
   const keys = [
