@@ -1,12 +1,11 @@
 // A history is replayed whole, so one refused item would fail every later request. This takes it
 // out of the context by an edit. The record keeps the original.
 import {
-  type Change,
   type ContextItem,
   definePlugin,
   type Edit,
-  type FailureKind,
   type InputBlock,
+  type Session,
   type State,
 } from "../../core/index.ts";
 
@@ -15,30 +14,43 @@ const NO_IMAGE: InputBlock = {
   text: "[An image was here. The provider refused it, so it is left out.]",
 };
 
-const MENDS: Partial<Record<FailureKind, { plan(state: State): Edit | undefined; text: string }>> =
-  {
-    reasoning: {
-      plan: dropReasoning,
-      text: "The provider refused the model's earlier reasoning. Trying again without it.",
-    },
-    attachment: {
-      plan: replaceImages,
-      text: "The provider refused a request with an image. Trying again with a note in its place.",
-    },
-  };
-
 export default definePlugin({
   name: "recovery",
   setup(host) {
-    host.transform("request.failed", async (mended, { session, error }) => {
-      const mend = MENDS[error.kind];
-      if (mended || !mend) return mended;
+    /** The messages that lost their images in this step, as they were. */
+    const suspects = new WeakMap<Session, ContextItem[]>();
+    host.on("step.start", ({ session }) => void suspects.delete(session));
+
+    async function mend(
+      session: Session,
+      plan: (state: State) => Edit | undefined,
+      text: string,
+    ): Promise<boolean> {
       const entries = await session.append((state) => {
-        const edit = mend.plan(state);
+        const edit = plan(state);
         return edit ? { type: "edit", ...edit } : [];
       });
-      if (entries.length > 0) host.emit("notice", { session, level: "warning", text: mend.text });
+      if (entries.length > 0) host.emit("notice", { session, level: "warning", text });
       return entries.length > 0;
+    }
+
+    host.transform("request.failed", async (mended, { session, error }) => {
+      if (mended) return mended;
+      if (error.kind === "reasoning") {
+        const text = "The provider refused the model's earlier reasoning. Trying again without it.";
+        return mend(session, dropReasoning, text);
+      }
+      if (error.kind === "attachment") {
+        const items = suspectsIn(session.state);
+        suspects.set(session, items);
+        const text = `${error.message} Trying again with a note in place of the image.`;
+        return mend(session, () => replacing(items.map(withoutImages)), text);
+      }
+      if (error.kind === "fatal") {
+        const text = "The request failed without the image too, so the image is put back.";
+        await mend(session, () => replacing(suspects.get(session) ?? []), text);
+      }
+      return false;
     });
   },
 });
@@ -49,21 +61,29 @@ function dropReasoning({ context }: State): Edit | undefined {
 }
 
 /** The images that this model has not yet accepted are the suspects. Failing that, all are. */
-function replaceImages({ context, setup }: State): Edit | undefined {
+function suspectsIn({ context, setup }: State): ContextItem[] {
   const answered = context.findLastIndex(
     ({ message }) =>
       message.role === "assistant" &&
       message.origin?.provider === setup?.model?.provider &&
       message.origin?.model === setup?.model?.name,
   );
-  const recent = context.slice(answered + 1).flatMap(withoutImages);
-  const changes = recent.length > 0 ? recent : context.flatMap(withoutImages);
-  return changes.length > 0 ? { reason: "attachment", changes } : undefined;
+  const recent = context.slice(answered + 1).filter(holdsImages);
+  return recent.length > 0 ? recent : context.filter(holdsImages);
 }
 
-function withoutImages({ id, message }: ContextItem): Change[] {
-  if (message.role === "assistant" || message.content.every(({ type }) => type === "text"))
-    return [];
+function holdsImages({ message }: ContextItem): boolean {
+  return message.content.some(({ type }) => type === "image");
+}
+
+function withoutImages({ id, message }: ContextItem): ContextItem {
+  if (message.role === "assistant") return { id, message };
   const content = message.content.map((block) => (block.type === "image" ? NO_IMAGE : block));
-  return [{ remove: [id], insert: [{ id, message: { ...message, content } }] }];
+  return { id, message: { ...message, content } };
+}
+
+/** Puts each item in the place of the one with its id. */
+function replacing(items: readonly ContextItem[]): Edit | undefined {
+  const changes = items.map((item) => ({ remove: [item.id], insert: [item] }));
+  return changes.length > 0 ? { reason: "attachment", changes } : undefined;
 }

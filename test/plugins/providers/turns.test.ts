@@ -117,6 +117,20 @@ describe.each(APIS)("%s", (api) => {
   });
 });
 
+test("an image is put back when the request is refused without it too", async () => {
+  const error = { status: 400, message: "Unsupported parameter: temperature" };
+  using model = fakeModel([{ calls: [read("a.png")] }, "seen", { error }, { error }, "fine"]);
+  using w = world({ model, files: { "a.png": Buffer.from(PNG, "base64") } });
+  await turn(w, "look");
+  const { code, stderr } = await turn(w, "and now?");
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/temperature.*in place of the image.\n.*put back/);
+  await turn(w, "mended");
+  const shown = model.requests.map(({ messages }) => messages.some(({ images }) => images?.[0]));
+  expect(shown).toEqual([false, true, true, false, true]);
+  await expectRebuilt(w, model);
+});
+
 test("a bad key exits 1 without a retry or the key itself, and the session goes on once it is mended", async () => {
   const error = { status: 401, message: `Incorrect API key provided: ${FAKE_KEY}` };
   using model = fakeModel([{ error }, "hello"]);
