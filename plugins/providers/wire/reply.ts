@@ -70,9 +70,13 @@ export class ReplyBuilder {
   finish(): Reply | undefined {
     const { stop, usage } = this;
     if (!stop || this.error) return undefined;
+    const ids = new Set<string>();
     const content = this.#blocks.flatMap((block, at): ReplyBlock[] => {
       if (block.type !== "tool_call") return block.text || block.opaque ? [block] : [];
-      return [toCall(block, stop !== "end" && at === this.#blocks.length - 1)];
+      // Results come in any order, so calls that shared an id would get each other's.
+      const id = block.id && !ids.has(block.id) ? block.id : madeUpId();
+      ids.add(id);
+      return [toCall(id, block, stop !== "end" && at === this.#blocks.length - 1)];
     });
     // Servers disagree on the stop reason of a reply with calls, so the calls decide.
     const calls = content.some(({ type }) => type === "tool_call");
@@ -80,11 +84,15 @@ export class ReplyBuilder {
   }
 }
 
-function toCall({ id, name, json, opaque }: OpenCall, maybeCut: boolean): ToolCall {
+function madeUpId(): string {
+  return `call_${crypto.randomUUID().slice(0, 8)}`;
+}
+
+function toCall(id: string, { name, json, opaque }: OpenCall, maybeCut: boolean): ToolCall {
   const parsed = json.trim() === "" && !maybeCut ? {} : parseObject(json);
   return {
     type: "tool_call",
-    id: id || `call_${crypto.randomUUID().slice(0, 8)}`,
+    id,
     name,
     arguments: parsed ?? {},
     ...(parsed ? {} : { malformed: json }),

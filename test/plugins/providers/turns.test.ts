@@ -58,6 +58,14 @@ describe.each(APIS)("%s", (api) => {
     expect(usage.cost_usd).toBeCloseTo((2000 * 2 + 1000 * 0.5 + 200 * 10) / 1e6, 9);
   });
 
+  test("parallel calls that share an id each get their own result", async () => {
+    const slow = { name: "grep", arguments: { pattern: "first" }, id: "call_0" };
+    using model = fakeModel([{ calls: [slow, read("b", "call_0")] }]);
+    using w = world({ model, api, files: { a: "first", b: "second" } });
+    expect((await turn(w, "hi")).code).toBe(0);
+    expect(model.requests[1].raw).toMatch(/a:1:first.*1\\tsecond/);
+  });
+
   test("refused reasoning is dropped by a recorded edit, and the turn goes on", async () => {
     const error = { status: 400, message: "Invalid `signature` in `thinking` block" };
     using model = fakeModel([{ reasoning: "Hmm.", calls: [read("none")] }, { error }, "fine"]);
