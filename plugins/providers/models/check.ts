@@ -4,6 +4,7 @@ import { type Model, messageOf, modelName } from "../../../core/index.ts";
 import type { Finding } from "../../contracts/index.ts";
 import { count } from "../../render/text.ts";
 import { DIALECTS } from "../wire/dialects.ts";
+import { NoList } from "../wire/failures.ts";
 import type { Fleet } from "./fleet.ts";
 import { isNamed, listModels } from "./lookup.ts";
 import type { Listing } from "./roster.ts";
@@ -51,8 +52,9 @@ async function checkProvider(
     return [{ status: "warning", text: `${text} "${usual.name}" is not among them.`, advice }];
   } catch (error) {
     signal.throwIfAborted();
-    // A spare server that is switched off does not stop anyone from working.
-    return [{ status: isUsual ? "error" : "warning", text: messageOf(error) }];
+    // Neither a spare server that is switched off, nor a missing list, stops anyone from working.
+    const stops = isUsual && !(error instanceof NoList);
+    return [{ status: stops ? "error" : "warning", text: messageOf(error) }];
   }
 }
 

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { SkeinError } from "../../../core/index.ts";
 import { DIALECTS } from "../wire/dialects.ts";
+import { NoList } from "../wire/failures.ts";
 import { exchange } from "../wire/http.ts";
 import { parseObject } from "../wire/reply.ts";
 import type { Listing } from "./roster.ts";
@@ -92,7 +93,7 @@ async function ask<T>(
   signal: AbortSignal | undefined,
   body?: object,
 ): Promise<T> {
-  const { provider, base_url, api_key, timeout_seconds } = given;
+  const { provider, api_key, timeout_seconds } = given;
   const advice = `Name the model yourself, as ${provider}/MODEL.`;
   const dialect = await DIALECTS[api]?.();
   if (!dialect) throw new SkeinError("failed", `The "${api}" API has no list of models. ${advice}`);
@@ -107,5 +108,5 @@ async function ask<T>(
   const text = Buffer.concat(await Array.fromAsync(exchange(call))).toString();
   const answer = v.safeParse(schema, parseObject(text));
   if (answer.success) return answer.output;
-  throw new SkeinError("failed", `${base_url} did not answer with a list of models. ${advice}`);
+  throw new NoList(call, "it answered with something else");
 }

@@ -5,9 +5,22 @@ import type { Call } from "./http.ts";
 
 /** In text these quotes would be escaped, so this finds only a body's own fields. */
 const IMAGE_FIELD = /"(image_url|media_type|inlineData|images)":/;
+const NOT_SERVED = [404, 405, 501];
+
+/** Many servers have no list of their models, and work all the same. */
+export class NoList extends ProviderError {
+  constructor(call: Call, why: string) {
+    const { provider, base_url } = call.endpoint;
+    const advice = `name one as ${provider}/MODEL, and if that fails, ${checkAddress(call)}`;
+    super("fatal", `${base_url} gave no list of models (${why}): ${advice}.`);
+  }
+}
 
 /** An HTTP status other than success. */
 export function refused(call: Call, response: Response, body: string): ProviderError {
+  if (call.model === undefined && NOT_SERVED.includes(response.status)) {
+    return new NoList(call, `HTTP ${response.status}`);
+  }
   return explain(call, readComplaint(body, response.status), response.headers);
 }
 

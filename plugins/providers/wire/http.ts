@@ -13,7 +13,7 @@ const FRAME_MS = 16;
 
 export interface Call {
   endpoint: Endpoint;
-  /** For messages. */
+  /** Absent when the call only asks what the server offers. */
   model?: string;
   /** What follows the base URL. */
   path: string;

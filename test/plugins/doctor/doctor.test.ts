@@ -47,6 +47,18 @@ test("a model that the provider does not list is pointed out", async () => {
 });
 
 test.each([
+  [404, '{"error":{"message":"Path /v1/models not found"}}'],
+  [200, "Welcome"],
+])("a server with no list of models, HTTP %d, is only a warning", async (status, body) => {
+  using model = fakeModel([], { listing: () => new Response(body, { status }) });
+  using w = world({ model });
+  expect(await problems(w)).toEqual([
+    expect.stringMatching(/^warning models: .* gave no list of models .*fake\/MODEL/),
+  ]);
+  expect((await w.run(["doctor"])).code).toBe(0);
+});
+
+test.each([
   ["model = ", /config\.toml/],
   ["[providers.x]\nwindow = 1", /providers\.x.*window/],
   ['modle = "a/b"', /modle/],
