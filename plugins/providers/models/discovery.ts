@@ -2,11 +2,11 @@
 import { type Host, type Model, modelName, within } from "../../../core/index.ts";
 import type { Fleet } from "./fleet.ts";
 
-/** A turn that ends sooner than this gives its lookup the rest of the time. */
+/** A turn that ends sooner gives its lookup the rest of this time, but never twice in vain. */
 const GRACE_MS = 200;
 
 export function discoverWindows(host: Host, fleet: Fleet): void {
-  const pending = new Map<string, { done: Promise<unknown>; until: number }>();
+  const pending = new Map<string, { model: Model; done: Promise<unknown>; until: number }>();
   const unloaded = new AbortController();
 
   async function discover(model: Model): Promise<void> {
@@ -24,14 +24,17 @@ export function discoverWindows(host: Host, fleet: Fleet): void {
     const model = session.state.setup?.model;
     if (!model || pending.has(modelName(model)) || !fleet.isWindowInDoubt(model)) return;
     const done = Promise.allSettled([discover(model)]).then(() => pending.delete(modelName(model)));
-    pending.set(modelName(model), { done, until: performance.now() + GRACE_MS });
+    pending.set(modelName(model), { model, done, until: performance.now() + GRACE_MS });
   });
 
   host.onUnload(async () => {
-    const waits = [...pending.values()].map(({ done, until }) =>
-      within(done, Math.max(0, until - performance.now())),
+    const awaited = [...pending.values()].filter(({ model }) => !fleet.wasLate(model));
+    const waits = awaited.map(({ model, done, until }) =>
+      Promise.try(within, done, Math.max(0, until - performance.now())).catch(() =>
+        fleet.noteLate(model),
+      ),
     );
-    await Promise.allSettled(waits);
+    await Promise.all(waits);
     unloaded.abort();
   });
 }

@@ -67,8 +67,18 @@ export class Fleet {
     const key = this.#keyOf(model);
     this.#windows.update(key, {
       asked: Date.now(),
+      late: undefined,
       listed: listed ?? this.#windows.get(key).listed,
     });
+  }
+
+  noteLate(model: Model): void {
+    this.#windows.update(this.#keyOf(model), { late: Date.now() });
+  }
+
+  /** Whether the endpoint's last answer was waited for in vain. */
+  wasLate(model: Model): boolean {
+    return this.#windows.get(this.#keyOf(model)).late !== undefined;
   }
 
   /** An overflow may correct a guess either way, but never raises what the user set. */

@@ -14,6 +14,8 @@ export interface Heard {
   /** When the endpoint was last asked, and the window that it gave, if any. */
   asked?: number;
   listed?: number;
+  /** When a run last ended before the endpoint had answered. */
+  late?: number;
   /** The window that an overflow named. It holds while the one that it corrected is unchanged. */
   refused?: { window: number; instead_of: number; at: number };
 }
@@ -45,7 +47,9 @@ export class WindowCache {
   update(key: string, change: Heard): void {
     const entry = { ...this.get(key), ...change };
     const recent = Object.entries({ ...this.#heard, ...this.#read() }).filter(
-      ([, heard]) => Date.now() - Math.max(heard?.asked ?? 0, heard?.refused?.at ?? 0) < FORGET_MS,
+      ([, heard]) =>
+        Date.now() - Math.max(heard?.asked ?? 0, heard?.late ?? 0, heard?.refused?.at ?? 0) <
+        FORGET_MS,
     );
     this.#write([...recent, [key, entry]]);
   }

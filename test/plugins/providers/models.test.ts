@@ -186,6 +186,23 @@ describe("the window", () => {
     expect(await w.run(["-p", "hi"])).toMatchObject({ code: 0, stdout: "hello\n" });
   });
 
+  test("an endpoint that was waited for in vain is still asked, but not waited for", async () => {
+    using model = fakeModel(
+      async () => {
+        await until(() => model.lookups.length >= model.requests.length);
+        return "hello";
+      },
+      { listing: () => new Promise(() => undefined) },
+    );
+    using w = world({ model });
+    await w.run(["-p", "hi"]);
+    const noted = w.read(cache(w));
+    expect(noted).toContain('"late"');
+    await w.run(["-p", "hi"]);
+    // A second wait would have been noted too.
+    expect([model.lookups.length, w.read(cache(w))]).toEqual([2, noted]);
+  });
+
   test("an overflow lowers it for later runs, until the setting changes", () => {
     using home = scratchFolder();
     const later = (context_window: number) =>
