@@ -102,6 +102,8 @@ export function describe({ endpoint, preset }: Listing, { stored }: Sources): Kn
 }
 
 const SECRET_HEADER = /auth|key|token|secret|password|cookie|credential/;
+/** These say who and where the user is, and masking them would garble every path. */
+const PUBLIC = /^(USER|USERNAME|LOGNAME|HOME|PWD|HOST|HOSTNAME)$/;
 
 /** Every credential that these sources hold, used or not, with a name for its mask. */
 export function secretsOf(
@@ -112,7 +114,7 @@ export function secretsOf(
   const variables = listings.flatMap(({ settings, preset }) => [
     // What is kept in the environment for a header is a secret, whatever the header is called.
     ...Object.values(settings.headers ?? {}).flatMap(
-      (value) => value.match(/(?<=\$\{)\w+(?=\})/g) ?? [],
+      (value) => value.match(/(?<=\$\{)\w+(?=\})/g)?.filter((name) => !PUBLIC.test(name)) ?? [],
     ),
     settings.api_key_env ?? "",
     preset?.api_key_env ?? "",

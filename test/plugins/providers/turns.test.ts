@@ -207,6 +207,15 @@ test("every key that skein holds is masked in what a tool reads, whether in use 
   expect(raw).toContain("the-blue-team");
 });
 
+test("the user's name in a header is no secret", async () => {
+  using model = fakeModel([{ calls: [read("owner.txt")] }]);
+  const provider = `headers = { X-User = "\${USER}" }`;
+  using w = world({ model, provider, files: { "owner.txt": "/home/the-tester" } });
+  await w.run(["-p", "hi"], { env: { USER: "the-tester" } });
+  expect(model.requests[1].headers["x-user"]).toBe("the-tester");
+  expect(model.requests[1].raw).toContain("/home/the-tester");
+});
+
 test("a server that seems to cut the conversation in silence is pointed out, once", async () => {
   const step = (input: number) => ({ calls: [read("none")], usage: { input } });
   const end = (input: number) => ({ text: "ok", usage: { input } });
