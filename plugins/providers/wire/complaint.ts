@@ -46,8 +46,14 @@ export function readComplaint(raw: string, httpStatus?: number): Complaint {
 }
 
 const OVERFLOW_CODE = /context_length_exceeded|exceed_context_size|request_too_large/;
-const OVERFLOW =
-  /prompt is too long|maximum context length|exceeds? (the )?(available |model's )?context|exceed the configured limit|input token count.{0,40} exceeds|longer than the context length|input length exceeds/i;
+const OVERFLOW = [
+  /(prompt|input) (is )?too long/i,
+  /maximum (context|prompt) length/i,
+  /(exceeds?|(longer|greater) than) (the )?(available |model's )?context/i,
+  /context (length|window|size) (has been )?exceed/i,
+  /exceed(ed)? (the configured|model token) limit/i,
+  /(input|prompt) (token count.{0,40}|length( \d+)?) exceeds/i,
+];
 const QUOTA =
   /insufficient_quota|billing_(error|hard_limit|not_active)|spend.limit|usage_limit|credit balance|insufficient (balance|credits)|PerDay/i;
 const BAD_KEY =
@@ -69,7 +75,8 @@ export function causeOf(
   // Before the wording is read: a limit on tokens or images per minute is no overflow.
   if (status === 429 || status === 402 || /rate_limit/.test(codes)) return "rate";
   if (status === 413 && withImages) return "attachment";
-  if (OVERFLOW_CODE.test(codes) || OVERFLOW.test(raw) || status === 413) return "overflow";
+  const overflows = OVERFLOW_CODE.test(codes) || OVERFLOW.some((wording) => wording.test(raw));
+  if (overflows || status === 413) return "overflow";
   if (NO_MODEL.test(`${message} ${codes}`)) return "model";
   // llama.cpp answers bad input with 500, and OpenRouter an unwanted image with 404.
   const aboutInput = status === undefined || [400, 404, 415, 422, 500].includes(status);
@@ -88,8 +95,8 @@ const WINDOWS = [
   /"n_ctx":\s*(\d+)/,
   /tokens (?:>|\\u003e) (\d+) maximum/,
   /context limit: \d+ \+ \d+ (?:>|\\u003e) (\d+)/,
-  /(?:maximum context length is|configured limit of) (\d+)/,
-  /(?:tokens allowed|context size) \(?(\d+)/,
+  /(?:maximum (?:context|prompt) length is|configured limit of) (\d+)/,
+  /(?:tokens allowed|context size|model's context length) \(?(\d+)/,
 ];
 
 /** Only the wordings whose count is exact and leaves out the limit on the reply. */

@@ -13,6 +13,27 @@ const complaint = (status: number | undefined, message: string, more = {}) =>
 test.each([
   ["prompt is too long: 210000 tokens > 200000 maximum", {}, 200_000, 210_000],
   [
+    "This model's maximum prompt length is 131072 but the request contains 537812 tokens",
+    {},
+    131_072,
+    undefined,
+  ],
+  [
+    "The input (516368 tokens) is longer than the model's context length (262144 tokens).",
+    {},
+    262_144,
+    undefined,
+  ],
+  ["Input is too long for requested model.", {}, undefined, undefined],
+  [
+    "The number of tokens to keep from the initial prompt is greater than the context length",
+    {},
+    undefined,
+    undefined,
+  ],
+  ["Requested input length 600010 exceeds maximum input length 131071", {}, undefined, undefined],
+  ["Your request exceeded model token limit", {}, undefined, undefined],
+  [
     "input length and `max_tokens` exceed context limit: 190000 + 20000 > 200000",
     {},
     200_000,
