@@ -2,6 +2,7 @@ import {
   type Host,
   type Json,
   modelName,
+  narrower,
   type Session,
   SkeinError,
   type ToolContext,
@@ -40,6 +41,11 @@ export async function runChild(
     if (session === child) return shareApprovals(child, parent);
     return session === parent ? shareApprovals(parent, child) : undefined;
   });
+  // The user may take permissions back while it works.
+  const stopFollowing = host.on("entry", ({ session, entry }) => {
+    if (session !== parent || entry.type !== "setup") return undefined;
+    return child.choose({ permissions: narrower(entry.setup.permissions, permissions) });
+  });
   try {
     const maxSteps = host.find("invocation")?.flags.maxSteps ?? MAX_STEPS;
     const turn = await child.start({ prompt, user, signal, maxSteps, ceiling: permissions });
@@ -51,6 +57,7 @@ export async function runChild(
     return { text: `${text}\n${remark}`.trim(), is_error: true, details };
   } finally {
     stopSharing();
+    stopFollowing();
   }
 }
 

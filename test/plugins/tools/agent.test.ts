@@ -90,3 +90,25 @@ test("the user approves a sub-agent's calls, once for the whole session, under t
   expect(modes).toEqual(["edits", "edits", "edits"]);
   expect(textOf(session.state.context.at(-2).message)).toBe("b");
 });
+
+test("permissions that the user takes back are taken from a running sub-agent too", async () => {
+  using home = scratchFolder();
+  const replies = [call(["agent", { prompt: "work" }]), call(["act"]), call(["act"]), say("a")];
+  const { host, create } = testHost(home.path, inOrder(...replies));
+  await host.plugins.load(agent);
+  const session = create();
+  const modes = [];
+  host.tool({
+    name: "act",
+    description: "Acts.",
+    parameters: { type: "object" },
+    access: "execute",
+    async run(_, { permissions }) {
+      modes.push(permissions);
+      await session.choose({ permissions: "read-only" });
+    },
+  });
+  await session.choose({ permissions: "full" });
+  await (await session.start({ prompt: "go" })).result;
+  expect(modes).toEqual(["full", "read-only"]);
+});
