@@ -7,7 +7,8 @@ import { contain, type Suspects } from "./containment.ts";
 import type { Candidate } from "./plan.ts";
 import type { LoaderSettings } from "./settings.ts";
 import type { Source } from "./sources.ts";
-import { failStalledRuns, watched } from "./stalls.ts";
+import { failStalledWork } from "./stalls.ts";
+import { watched } from "./watched.ts";
 
 export interface Importer {
   /** Never rejects. Each call reads the files anew. */
@@ -23,7 +24,7 @@ export function createImporter(host: Host): Importer {
       void build.module("skein/plugin", () => ({ exports: { ...api }, loader: "object" })),
   });
   contain(host, suspects);
-  failStalledRuns();
+  failStalledWork();
 
   async function importOne(source: Source, timeoutMs: number): Promise<Candidate> {
     const started = performance.now();

@@ -29,6 +29,53 @@ test("plugins that cannot load are each named, and the turn goes on without them
   }
 });
 
+test("a slip that only a compiler would catch is named at the start, and breaks nothing else", async () => {
+  using w = world();
+  const slips = {
+    bare: ['host.tool({ name: "t", description: "", run() {} })', /tool "t" needs `parameters`/],
+    mute: ['host.register("command", { name: "c", run() {} })', /command "c" needs `summary`/],
+    slash: ['host.register("command", { name: "/c", summary: "", run() {} })', /the slash/],
+    plain: ['host.register("section", { name: "s", text: "x" })', /`text` \(a function\)/],
+    anon: ['host.register("footer", { text() {} })', /its footer needs `name`/],
+    typo: ['host.guard("tool_call", () => ({ deny: "no" }))', /only guard is "tool.call"/],
+  };
+  for (const [name, [body]] of Object.entries(slips)) install(w, `${name}.ts`, plugin(name, body));
+  const { code, stdout, stderr } = await w.run(["--help"]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("plugin list")]);
+  for (const [name, [, reason]] of Object.entries(slips)) {
+    expect(stderr.split("\n").find((line) => line.startsWith(`Plugin "${name}"`))).toMatch(reason);
+  }
+});
+
+test("a transform that returns the wrong thing is named and skipped", async () => {
+  using model = fakeModel([{ calls: [{ name: "ping" }] }, "fine"]);
+  using w = world({ model });
+  const wrong = {
+    prompt: '"hi"',
+    setup: '({ system: "x" })',
+    "tool.call": "1",
+    "tool.result": '"x"',
+  };
+  const body = Object.entries(wrong).map(([name, to]) => `host.transform("${name}", () => ${to});`);
+  install(w, "slip.ts", plugin("slip", tool("ping", '() => "pong"') + body.join("")));
+  const { stdout, stderr } = await w.run(["-p", "go"]);
+  expect([stdout, results(model)]).toEqual(["fine\n", ["pong"]]);
+  for (const name of Object.keys(wrong)) expect(stderr).toContain(`"slip" failed on ${name}: its`);
+});
+
+test.each([
+  ["never answers", "() => new Promise(() => {})", "was waiting"],
+  ["gives no reply", 'async () => ({ text: "hi" })', "failed: its reply needs `content`"],
+])("a provider that %s is named, and the turn ends in order", async (_, stream, reason) => {
+  using w = world({ config: 'model = "odd/x"\n[providers.odd]\napi = "odd"' });
+  const load = `() => ({ version: 1, encode: () => "", stream: ${stream} })`;
+  install(w, "odd.ts", plugin("odd", `host.register("provider", { name: "odd", load: ${load} })`));
+  expect(await w.json(["-p", "go"])).toMatchObject({
+    status: "error",
+    error: expect.stringContaining(`Plugin "odd" ${reason}`),
+  });
+});
+
 test.each([
   ["throws", '() => { throw new Error("oops") }'],
   ["never answers", "() => new Promise(() => {}), { timeoutMs: 50 }"],
