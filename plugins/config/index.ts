@@ -61,6 +61,6 @@ function elsewhere(host: Host, workspace: string): string | undefined {
     skipped && `${skipped} does not apply`,
     inForce && `the plugins and settings of ${inForce} still apply`,
   ];
-  const advice = "Start skein in that folder to change this.";
+  const advice = `To change this, start skein in that folder${skipped ? " and trust it" : ""}.`;
   return `This session is in another folder than skein started in, so ${facts.filter(Boolean).join(", and ")}. ${advice}`;
 }

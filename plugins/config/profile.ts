@@ -22,6 +22,11 @@ export function workspaceFolder(workspace: string): string | undefined {
   return isHome ? undefined : folder;
 }
 
+/** Holds a file for each workspace that the user has trusted. */
+export function trustFolder(home: string): string {
+  return join(home, "trusted");
+}
+
 function rootHome(): string {
   return resolve(process.env.SKEIN_HOME || join(homedir(), ".skein"));
 }

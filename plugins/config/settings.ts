@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { type BaseIssue, setGlobalMessage } from "valibot";
 import { describeIssues, messageOf, SkeinError, type StandardSchema } from "../../core/index.ts";
 import type { Config } from "../contracts/index.ts";
-import type { Profile } from "./profile.ts";
+import { type Profile, trustFolder } from "./profile.ts";
 
 const MAX_LINES_SEARCHED = 2_000;
 
@@ -80,6 +80,7 @@ export function createConfig(
     async reload(options) {
       files = await readAgain(options);
     },
+    trustsAny: () => existsSync(trustFolder(profile.home)),
     unread: () =>
       files.flatMap(({ file, table }) =>
         Object.keys(table).flatMap((key) => (claimed.has(key) ? [] : [{ file, key }])),

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { count, spelledOut } from "../render/text.ts";
 import type { Difference, Fingerprint } from "./fingerprint.ts";
+import { trustFolder } from "./profile.ts";
 
 const LINES_SHOWN = 20;
 
@@ -18,7 +19,7 @@ export const RIGHTS =
   "Its plugins and MCP servers run with your full rights, and its settings can change where your code and keys are sent.";
 
 function fileOf({ home, workspace }: Subject): string {
-  return join(home, "trusted", `${Bun.SHA256.hash(workspace, "hex").slice(0, 32)}.json`);
+  return join(trustFolder(home), `${Bun.SHA256.hash(workspace, "hex").slice(0, 32)}.json`);
 }
 
 export function readTrusted(subject: Subject): Fingerprint | undefined {

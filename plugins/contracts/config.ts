@@ -15,11 +15,16 @@ export interface Config {
    * end of the start is reported as unknown.
    */
   read<T>(key: string, schema: StandardSchema<T>): T | undefined;
-  /** As `read`, but file by file, the profile's first: for settings that add up. */
+  /** @internal As `read`, but file by file, the profile's first: for settings that add up. */
   readEach<T>(key: string, schema: StandardSchema<T>): Layer<T>[];
-  /** Reads the files again, for this workspace. `user` is asked about content not yet trusted. */
+  /**
+   * Reads the files again, for this workspace. `user` is asked about content not yet trusted.
+   * @internal
+   */
   reload(options: { workspace: string; user?: User }): Promise<void>;
-  /** The top-level keys that nothing has read. */
+  /** @internal Whether the user has trusted any workspace at all. */
+  trustsAny(): boolean;
+  /** @internal The top-level keys that nothing has read. */
   unread(): { file: string; key: string }[];
 }
 

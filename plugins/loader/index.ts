@@ -17,7 +17,8 @@ export function loader(builtIns: readonly Plugin[]): Plugin {
       let settings = await roster.start();
       const config = host.use("config");
       const { resume, sessionId, cwd } = host.use("invocation").flags;
-      if ((resume || sessionId) && !cwd) {
+      // With nothing trusted, every workspace has the same plugins, so the record need not be read.
+      if ((resume || sessionId) && !cwd && config.trustsAny()) {
         await (await import("./resumed.ts")).followSession(host, async (workspace) => {
           await config.reload({ workspace });
           settings = await roster.start();

@@ -120,6 +120,17 @@ test("a session resumed from another folder gets its own workspace's plugins", a
   expect(offered()).toEqual(["theirs"]);
 });
 
+test("with nothing trusted, a session resumed from another folder is told what is skipped", async () => {
+  using model = fakeModel();
+  using w = world({
+    model,
+    files: { "b/.skein/plugins/b.ts": plugin("b", tool("b", '() => ""')) },
+  });
+  const { session_id: id } = await w.json(["-p", "hi", "--cwd", "b"]);
+  expect((await w.run(["-r", id, "-p", "more"])).stderr).toMatch(/b\/.skein does not apply.*trust/);
+  expect(toolNames(model.requests.at(-1))).not.toContain("b");
+});
+
 test("a session stays with the store that it was found in", async () => {
   using model = fakeModel();
   const store = `import { jsonlStore } from "${join(ROOT, "plugins/storage/jsonl/index.ts")}";`;
