@@ -4,11 +4,22 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 const ENTRY = "plugins/loader/api.ts";
-/** Plugins add to its interfaces. TypeScript merges those only in the module that declares them. */
-const OPEN = "core/host/events.ts";
+/** What the entry names is declared in the files that these take from. */
+const INDEXES = [ENTRY, "core/index.ts", "plugins/contracts/index.ts"];
 const OUTPUT = "plugins/loader/scaffold/skein.d.ts.txt";
 const SOURCES = `{core/**/*.ts,plugins/contracts/*.ts,plugins/render/text.ts,${ENTRY},build/plugin-types.ts}`;
-const RELATIVE = /"(\.\.?\/[^"]+\.ts)"/g;
+const RELATIVE = /(?<=")\.\.?\/[^"]+\.ts(?=")/g;
+/** A comment, a first line, then lines that are indented, close a bracket or explain a variant. */
+const DECLARATION =
+  /^(?<comment>\/\*\*(?:(?!\*\/)[\s\S])*\*\/\n)?(?:export )?(?:declare )?(?<code>(?:interface|type|class|function|const) (?<name>\w+).*\n(?:[ }\]].*\n|\/\*\*.*\*\/\n(?= ))*)/gm;
+/** Members that a contract adds to one of core's open interfaces. */
+const ADDITION = /^ {4}interface (\w+) \{\n((?: {8}.*\n)*)/gm;
+
+interface Declaration {
+  name: string;
+  comment?: string;
+  code: string;
+}
 
 /** Does nothing while the sources are as they were, so only then is TypeScript needed. */
 export function writePluginTypes(root: string): void {
@@ -32,7 +43,7 @@ function emitDeclarations(root: string, outDir: string): void {
   const only = { noEmit: false, noCheck: true, declaration: true, emitDeclarationOnly: true };
   const project = {
     extends: join(root, "tsconfig.json"),
-    compilerOptions: { ...only, types: [], rootDir: root, outDir },
+    compilerOptions: { ...only, stripInternal: true, types: [], rootDir: root, outDir },
     include: [join(root, ENTRY)],
   };
   writeFileSync(join(outDir, "tsconfig.json"), JSON.stringify(project));
@@ -41,31 +52,45 @@ function emitDeclarations(root: string, outDir: string): void {
   if (!success) throw new Error(`The plugin types could not be made:\n${stdout}${stderr}`);
 }
 
-/** Each file that the entry reaches becomes an ambient module, so nothing needs resolving. */
+/** One module, with what the entry exports and, unexported, only the types that those mention. */
 function bundle(folder: string): string {
   const read = (file: string): string =>
     readFileSync(join(folder, file.replace(/\.ts$/, ".d.ts")), "utf8");
-  const nameOf = (file: string): string =>
-    file === ENTRY || file === OPEN
-      ? "skein/plugin"
-      : `skein/internal/${file.replace(/\.ts$/, "")}`;
-  const open: string[] = read(OPEN).match(/(?<=^export (?:interface|type) )\w+/gm) ?? [];
-  const reached = new Set([ENTRY]);
-  const modules: string[] = [];
-  for (const file of reached) {
-    const body = read(file)
-      // The entry declares these itself now, and core's index takes only these from it.
-      .replace(/\b(\w+), /g, (listed, name) =>
-        file === ENTRY && open.includes(name) ? "" : listed,
-      )
-      .replace(/\*(?= from "\.\/host\/events\.ts")/, `{ ${open.join(", ")} }`)
-      .replace(/^(export )?declare /gm, "$1")
-      .replace(RELATIVE, (_, specifier: string) => {
-        const target = join(dirname(file), specifier);
-        reached.add(target);
-        return `"${nameOf(target)}"`;
-      });
-    modules.push(`declare module "${nameOf(file)}" {\n${body.replace(/^(?=.)/gm, "    ")}}\n`);
+  const takenFrom = (index: string): string[] =>
+    (read(index).match(RELATIVE) ?? []).map((specifier) => join(dirname(index), specifier));
+  const all = declarationsIn(
+    [...new Set([ENTRY, ...INDEXES.flatMap(takenFrom)])].map(read).join(""),
+  );
+  const lists = read(ENTRY).match(/(?<=^export (?:type )?\{)[^}]+/gm) ?? [];
+  const exported = new Set([
+    ...(lists.join().match(/\w+/g) ?? []),
+    ...declarationsIn(read(ENTRY)).map(({ name }) => name),
+  ]);
+
+  const reached = new Set(exported);
+  for (const wanted of reached) {
+    const found = all.filter(({ name }) => name === wanted);
+    if (found.length > 1) throw new Error(`The plugin types would have two named ${wanted}.`);
+    const code = found[0]?.code.replace(/\/\*\*[\s\S]*?\*\/|".*?"/g, "");
+    for (const type of code?.match(/\b[A-Z]\w+/g) ?? []) reached.add(type);
   }
-  return modules.join("\n");
+  const kept = all
+    .filter(({ name }) => reached.has(name))
+    .map(
+      ({ name, comment = "", code }) => `${comment}${exported.has(name) ? "export " : ""}${code}`,
+    );
+  // Without an export statement, an ambient module exports everything in it.
+  const body = [...kept, "export {};\n"].join("\n");
+  return `declare module "skein/plugin" {\n${body.replace(/^(?=.)/gm, "    ")}}\n`;
+}
+
+function declarationsIn(text: string): Declaration[] {
+  const additions = [...text.matchAll(ADDITION)];
+  return [...text.matchAll(DECLARATION)].map(
+    ({ groups: { name = "", comment, code = "" } = {} }) => {
+      const members = additions.flatMap(([, to, lines = ""]) => (to === name ? [lines] : []));
+      const added = members.join("").replace(/^ {4}/gm, "");
+      return { name, comment, code: code.replace(/\}\n$/, (end) => added + end) };
+    },
+  );
 }

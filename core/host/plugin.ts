@@ -84,7 +84,7 @@ export interface Host {
     value: Transforms[K]["value"],
     context: Transforms[K]["context"],
   ): Promise<Transforms[K]["value"]>;
-  /** Collects the guards' verdicts. */
+  /** @internal Collects the guards' verdicts. */
   judge<K extends keyof Guards>(name: K, subject: Guards[K]): Promise<Verdict[]>;
 
   /** Offers the model a tool, whose arguments are typed from its `parameters`. */
@@ -103,6 +103,7 @@ export interface Host {
 
   readonly sessions: Sessions;
   readonly secrets: Secrets;
+  /** @internal */
   readonly plugins: {
     /** Rejects, with all its registrations undone, when `setup` throws or outlasts `timeoutMs`. */
     load(plugin: Plugin, options?: { settings?: unknown; timeoutMs?: number }): Promise<void>;

@@ -105,12 +105,15 @@ export interface RequestRecord extends Variation {
 /** Everything live in a session: what the fold computes and a snapshot holds. */
 export interface State {
   readonly setup?: Setup;
-  /** A line that could have been a later `setup` was lost. */
+  /** @internal A line that could have been a later `setup` was lost. */
   readonly setup_in_doubt?: boolean;
   readonly context: readonly ContextItem[];
   /** Plugins' small per-session state, and `title`. */
   readonly values: Readonly<Record<string, Json>>;
-  /** The size that the provider reported for the context up to and including message `id`. */
+  /**
+   * The size that the provider reported for the context up to and including message `id`.
+   * @internal
+   */
   readonly measured?: { id: string; tokens: number };
   /** The sum over every model call so far. */
   readonly usage: Usage;

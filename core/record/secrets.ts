@@ -17,7 +17,7 @@ export class Secrets {
     return this.#masks.reduce((result, [value, mask]) => result.replaceAll(value, mask), text);
   }
 
-  /** Undoes `mask`, for giving a file its own earlier content back. */
+  /** @internal Undoes `mask`, for giving a file its own earlier content back. */
   reveal(text: string): string {
     return this.#masks.reduce(
       (result, [value, mask]) => result.replaceAll(mask, () => value),
@@ -25,12 +25,12 @@ export class Secrets {
     );
   }
 
-  /** The masks in a text that stand for a secret held now. */
+  /** @internal The masks in a text that stand for a secret held now. */
   masksIn(text: string): string[] {
     return this.#masks.map(([, mask]) => mask).filter((mask) => text.includes(mask));
   }
 
-  /** How many characters at the end of a stream's text could be the start of a secret. */
+  /** @internal How many characters at the end of a stream's text could be the start of a secret. */
   pending(text: string): number {
     let longest = 0;
     for (const [value] of this.#masks) {
@@ -41,13 +41,13 @@ export class Secrets {
     return longest;
   }
 
-  /** Some JSON, masked and in well-formed Unicode. Signed blocks are left alone. */
+  /** @internal Some JSON, masked and in well-formed Unicode. Signed blocks are left alone. */
   clean<T>(value: T): T {
     const json = JSON.stringify(value);
     return this.isClean(json) ? value : this.#rewrite(JSON.parse(json));
   }
 
-  /** Whether `clean` would leave the value that this JSON spells as it is. */
+  /** @internal Whether `clean` would leave the value that this JSON spells as it is. */
   isClean(json: string): boolean {
     // A lone surrogate is the only thing that `stringify` writes as such an escape.
     if (json.includes("\\ud")) return false;

@@ -66,9 +66,9 @@ export interface Session {
   plan(): Promise<Setup>;
   /** Changes the setup for good. With no argument, records any that is due. */
   choose(choices?: Choices): Promise<void>;
-  /** Collects text of any size, and spills it to a blob past `limit` characters. */
+  /** @internal Collects text of any size, and spills it to a blob past `limit` characters. */
   capture(limit?: number): Capture;
-  /** Adds to a blob, as given: mask text first. Entries name it as `blob:NAME`. */
+  /** @internal Adds to a blob, as given: mask text first. Entries name it as `blob:NAME`. */
   appendBlob: Writer["appendBlob"];
 }
 

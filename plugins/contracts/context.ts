@@ -15,6 +15,7 @@ export type Task = {
 
 declare module "../../core/host/events.ts" {
   interface Services {
+    /** @internal */
     roles: Roles;
   }
 }

@@ -5,6 +5,7 @@ export interface Files {
 
 declare module "../../core/host/events.ts" {
   interface Services {
+    /** @internal */
     files: Files;
   }
 }

@@ -36,6 +36,7 @@ export interface Endpoints {
 
 declare module "../../core/host/events.ts" {
   interface Services {
+    /** @internal */
     modelDirectory: ModelDirectory;
     endpoints: Endpoints;
   }

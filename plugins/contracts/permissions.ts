@@ -14,7 +14,9 @@ export interface Permissions {
 
 declare module "../../core/host/events.ts" {
   interface Services {
+    /** @internal */
     paths: Paths;
+    /** @internal */
     permissions: Permissions;
   }
 }

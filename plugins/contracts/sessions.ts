@@ -24,6 +24,7 @@ export interface Repositories {
 declare module "../../core/host/events.ts" {
   interface Services {
     launcher: Launcher;
+    /** @internal */
     repositories: Repositories;
   }
 }

@@ -43,7 +43,10 @@ export interface Terminal {
   look(): Look;
   /** Resolves when the reader has taken it, or has gone. */
   out(text: string): Promise<void>;
-  /** From now on `out` writes to this copy of stdout, so that fd 1 can be pointed elsewhere. */
+  /**
+   * From now on `out` writes to this copy of stdout, so that fd 1 can be pointed elsewhere.
+   * @internal
+   */
   moveStdout(fd: number): void;
   /** One line on stderr, made inert. */
   err(text: string): void;
@@ -84,7 +87,7 @@ declare module "../../core/host/events.ts" {
     footer: FooterItem;
   }
   interface Events {
-    /** The surface of this name is about to run. */
+    /** @internal The surface of this name is about to run. */
     "surface.start": { surface: string };
   }
 }

@@ -96,8 +96,9 @@ export interface TextIndex {
 
 declare module "../../core/host/events.ts" {
   interface Services {
+    /** @internal */
     textIndex: TextIndex;
-    /** Loaded on first use. */
+    /** @internal Loaded on first use. */
     indexer: { load(): Promise<Indexer> };
   }
 }

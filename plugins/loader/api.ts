@@ -1,34 +1,27 @@
-// `skein/plugin`: all that a third-party plugin can import from skein. Every name here is a
-// lasting promise, so core's are chosen one by one, and a test pins them.
+// `skein/plugin`: all that a third-party plugin can import from skein. Every name here is a lasting
+// promise, and so is each member not tagged as internal. A test pins them.
+import { type Entry, replay, type Store } from "../../core/index.ts";
+
 export type {
   Access,
   Adapter,
   Approval,
   AssistantMessage,
-  Awaitable,
   Change,
   Changes,
-  Choices,
   ContextItem,
   Decision,
-  Delta,
-  Draft,
   Edit,
   Entry,
   EntryOf,
-  ErrorCode,
   Events,
-  FailureKind,
   GuardedCall,
   Guards,
-  Header,
-  Holder,
   Host,
   ImageBlock,
   InputBlock,
   Json,
   JsonObject,
-  Limits,
   Line,
   Message,
   Model,
@@ -36,11 +29,9 @@ export type {
   ModelRequest,
   Models,
   Notice,
-  Option,
   Outgoing,
   PermissionMode,
   Plugin,
-  PluginDraft,
   Provider,
   ReasoningBlock,
   Registry,
@@ -52,7 +43,6 @@ export type {
   Session,
   Sessions,
   Setup,
-  StandardSchema,
   State,
   StopReason,
   Store,
@@ -62,12 +52,9 @@ export type {
   ToolContext,
   ToolOutput,
   ToolResultMessage,
-  ToolSchema,
   Transforms,
   Turn,
-  TurnOptions,
   TurnResult,
-  Undo,
   Usage,
   User,
   UserMessage,
@@ -80,12 +67,44 @@ export {
   definePlugin,
   modelName,
   ProviderError,
-  replay,
   SkeinError,
   seqOf,
   textOf,
   titleOf,
   userMessage,
 } from "../../core/index.ts";
-export type * from "../contracts/index.ts";
+export type {
+  Catalog,
+  Check,
+  Command,
+  CommandCall,
+  Commands,
+  Config,
+  Endpoint,
+  Endpoints,
+  Exporter,
+  Finding,
+  FooterItem,
+  ImportedRow,
+  Importer,
+  ImportFormat,
+  Invocation,
+  Launcher,
+  Outcome,
+  Pass,
+  Pressure,
+  Search,
+  SearchResult,
+  SessionSummary,
+  Surface,
+  Terminal,
+  Tier,
+} from "../contracts/index.ts";
 export { inert } from "../render/text.ts";
+
+/** Every entry of a record, compacted or not, in order. Damaged lines are passed over. */
+export async function* entriesOf(store: Store, id: string): AsyncGenerator<Entry> {
+  for await (const { entry } of replay(store, id)) {
+    if (entry && entry.type !== "damage") yield entry;
+  }
+}

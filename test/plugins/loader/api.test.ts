@@ -1,25 +1,41 @@
 import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { ROOT } from "../../../build/compile.ts";
+import { fakeModel } from "../../support/fake-model.ts";
 import { world } from "../../support/world.ts";
 import { install, saying, typeErrors } from "./support.ts";
 
 // Plugins in the wild import these. Add to the lists; never take from them.
 const VALUES =
-  "BusyError ProviderError SkeinError callsOf definePlugin inert modelName replay seqOf textOf titleOf userMessage";
+  "BusyError ProviderError SkeinError callsOf definePlugin entriesOf inert modelName seqOf textOf titleOf userMessage";
 const TYPES = `
-  Access Adapter Approval AssistantMessage Awaitable Catalog CatalogQuery Change Changes Check
-  Choices Command CommandCall CommandContext CommandInput CommandOption Commands CompactionStep
-  Config ContextItem Decision Delta Draft Edit Endpoint Endpoints Entry EntryOf ErrorCode Events
-  Exporter FailureKind Finding Flags FooterItem Gauge GuardedCall Guards Header Holder Host
-  ImageBlock ImportFacts ImportFormat ImportPlace ImportStep ImportedRow Importer InputBlock
-  Invocation Json JsonObject LaunchContext Launcher Layer Limits Line LiveEvent Look Message
-  MessageStep Model ModelCall ModelDirectory ModelRequest Models Notice OfferedModel Option
-  Outcome Outgoing Pass Paths PermissionMode Permissions Plugin PluginDraft Pressure Progress
-  Provider ReasoningBlock Registry Reply ReplyBlock Repositories Repository ResultEvent Roles
-  Schema Search SearchHit SearchMatch SearchQuery SearchResult Section Services Session
-  SessionSummary Sessions Setup StandardSchema State StopReason Store Surface Task Terminal
-  TextBlock Tier Tool ToolCall ToolContext ToolOutput ToolResultMessage ToolSchema Transforms
-  Turn TurnOptions TurnResult Undo Usage User UserMessage Verdict WireEntry WireEvent Writer`;
+  Access Adapter Approval AssistantMessage Catalog Change Changes Check Command CommandCall
+  Commands Config ContextItem Decision Edit Endpoint Endpoints Entry EntryOf Events Exporter
+  Finding FooterItem GuardedCall Guards Host ImageBlock ImportFormat ImportedRow Importer
+  InputBlock Invocation Json JsonObject Launcher Line Message Model ModelCall ModelRequest
+  Models Notice Outcome Outgoing Pass PermissionMode Plugin Pressure Provider ReasoningBlock
+  Registry Reply ReplyBlock Schema Search SearchResult Section Services Session SessionSummary
+  Sessions Setup State StopReason Store Surface Terminal TextBlock Tier Tool ToolCall
+  ToolContext ToolOutput ToolResultMessage Transforms Turn TurnResult Usage User UserMessage
+  Verdict Writer`;
+const MEMBERS = {
+  Host: "all apply emit find guard on onUnload provide register secrets sessions tool transform use",
+  Events: `delta entry notice plugins.loaded retry step.start tool.output tool.start turn.end
+    turn.start`,
+  Transforms: "prompt request.failed setup tool.call tool.result",
+  Guards: "tool.call",
+  Registry: "check command exporter footer importer provider section surface tier tool",
+  Services: `catalog commands config endpoints invocation launcher models pressure search store
+    terminal`,
+  Session: "append choose complete exclusive header id plan refresh saved seq start state turn",
+  State: "context setup usage values",
+  Config: "file home profile read workspace",
+  'Host["secrets"]': "add mask",
+};
+
+const words = (text: string) => text.trim().split(/\s+/);
+const guide = (name: string) => readFileSync(join(ROOT, "docs", name), "utf8");
 
 test("skein/plugin gives exactly the promised values", async () => {
   using w = world();
@@ -42,11 +58,58 @@ test("a plugin's own errors are treated as skein's are", async () => {
   expect(await w.run(["strict"])).toEqual({ code: 2, stdout: "", stderr: "Not like that.\n" });
 });
 
-test("the types have every promised name, catch mistakes, and merge a plugin's own", async () => {
+test("the guide names every promised value, and every member of the host and its tables", () => {
+  const { Host, Events, Transforms, Registry, Services } = MEMBERS;
+  const names = words([VALUES, Host, Events, Transforms, Registry, Services].join(" "));
+  const text = guide("plugins.md");
+  expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(text))).toEqual([]);
+});
+
+test("the guides' plugins pass the type check, and do what the guide says", async () => {
+  using model = fakeModel(["Hello there."]);
+  using w = world({ model, files: { "diary.jsonl": '{"wrote": "Dear diary"}\n' } });
+  const { path } = await w.json(["plugin", "new", "./guide"]);
+  const blocks = (guide("plugins.md") + guide("compaction.md")).match(
+    /(?<=```ts\n)import .*?(?=```)/gs,
+  );
+  expect(blocks).toHaveLength(3);
+  for (const [at, code] of blocks.entries()) {
+    w.write(join(path, `block${at}.ts`), code);
+    install(w, `block${at}.ts`, code);
+  }
+  expect(typeErrors(path)).toBe("");
+
+  expect(await w.run(["--session-id", "a", "-p", "hi"])).toMatchObject({ stderr: "Session a\n" });
+  expect(model.requests[0].raw).toContain("British");
+  expect((await w.run(["-r", "a", "-p", "/goal ship it"])).stdout).toBe("The goal is: ship it\n");
+  expect((await w.run(["session", "export", "a", "--format", "txt"])).stdout).toBe(
+    "hi\nHello there.\n",
+  );
+  expect((await w.json(["import", "diary.jsonl"])).imported).toMatchObject([
+    { title: "Dear diary" },
+  ]);
+  w.write(join(w.home, "config.toml"), '[providers.mine]\napi = "parrot"');
+  expect((await w.run(["-m", "mine/any", "-p", "Polly"])).stdout).toBe("Polly\n");
+});
+
+test("the types are exactly those promised, catch mistakes, and merge a plugin's own", async () => {
   using w = world();
   const { path } = await w.json(["plugin", "new", "./typed"]);
-  const names = `${VALUES} ${TYPES}`.trim().split(/\s+/);
-  w.write(join(path, "names.ts"), `export type { ${names.join(", ")} } from "skein/plugin";`);
+  const exported = w.read(join(path, "skein.d.ts")).match(/(?<=^ {4}export \w+ )\w+/gm);
+  expect(exported.sort()).toEqual(words(`${VALUES} ${TYPES}`).sort());
+  const merged = { Events: "tick", Services: "clock", Registry: "alarm" };
+  // A record with a key too many or too few is an error that names the key.
+  const pins = Object.entries(MEMBERS).map(([type, members], at) => {
+    const keys = words(`${members} ${merged[type] ?? ""}`).map((key) => `"${key}": 0`);
+    return `export const pin${at}: Record<keyof api.${type}, 0> = { ${keys.join(", ")} };`;
+  });
+  w.write(
+    join(path, "pins.ts"),
+    `import type * as api from "skein/plugin";
+    // @ts-expect-error
+    import type { Draft } from "skein/plugin";
+    ${pins.join("\n")}`,
+  );
   w.write(
     join(path, "merging.ts"),
     `import { definePlugin } from "skein/plugin";
