@@ -1,6 +1,6 @@
 // One client's stream. Entries are in the store, so a queue is only a short cut: whatever it lacks,
 // because the client came late or reads slowly, is read from there at the client's own pace.
-import { entryOn, type Store } from "../../core/index.ts";
+import { entryOn, messageOf, type Store } from "../../core/index.ts";
 import { wireEntry } from "../render/wire.ts";
 import { frameOf } from "./events.ts";
 
@@ -80,7 +80,11 @@ export class Feed {
     const body = new ReadableStream<Uint8Array>(
       {
         pull: async (controller) => {
-          const frames = await this.#next();
+          const frames = await this.#next().catch((error) => {
+            // The store failed. The client is told why, and can resume after its last entry.
+            cancel();
+            return [frameOf({ type: "notice", level: "warning", text: messageOf(error) }, false)];
+          });
           if (cancelled) return;
           if (frames.length > 0) controller.enqueue(Buffer.concat(frames));
           else controller.close();

@@ -6,6 +6,12 @@ import { serve } from "../support/server.ts";
 import { until, world } from "../support/world.ts";
 import { option, percentile, report } from "./measure.ts";
 
+// Bun's own client would queue every request past its 256th, and reads this only at its start.
+if (!process.env.BUN_CONFIG_MAX_HTTP_REQUESTS) {
+  const env = { ...process.env, BUN_CONFIG_MAX_HTTP_REQUESTS: "10000" };
+  process.execve(process.execPath, process.argv, env);
+}
+
 const SESSIONS = Number(option("sessions") ?? 100);
 const STREAMS = Math.ceil(Number(option("streams") ?? 500) / SESSIONS);
 const ROUNDS = Math.ceil(Number(option("turns") ?? 10_000) / SESSIONS);

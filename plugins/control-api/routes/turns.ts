@@ -1,6 +1,7 @@
 // Running a turn, and acting on one that runs.
+import { existsSync } from "node:fs";
 import type * as z from "zod/mini";
-import { NO_USAGE } from "../../../core/index.ts";
+import { NO_USAGE, type Session } from "../../../core/index.ts";
 import { PLAIN, showOutcome } from "../../render/outcome.ts";
 import { resultEvent } from "../../render/wire.ts";
 import { runLine } from "../commands.ts";
@@ -109,8 +110,16 @@ async function exchange(
     }
     prompt = outcome.prompt;
   }
+  checkWorkspace(served.session);
   // Only a client that says it will answer is waited for, so that no script hangs.
   const user = body.approvals === "ask" ? served.approvals : undefined;
   const maxSteps = body.max_steps ?? host.use("invocation").flags.maxSteps;
   await served.startTurn({ prompt, user, ceiling, maxSteps }, () => feed.end());
+}
+
+/** Tools would fail there, or make the folder anew with a part of the project in it. */
+function checkWorkspace({ id, state: { setup } }: Session): void {
+  if (!setup || existsSync(setup.workspace)) return;
+  const advice = `Run "skein --resume ${id} --cwd DIR" once, to say where it is now.`;
+  throw new ApiError("usage", `The workspace ${setup.workspace} is gone. ${advice}`);
 }

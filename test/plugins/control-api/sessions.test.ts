@@ -154,6 +154,13 @@ test("a workspace that is no folder, or an id that is a path, creates and reads 
   expect(w.sessions()).toEqual(before);
 });
 
+test("a session whose folder is gone can be read, and a turn says how to move it", async () => {
+  writeRecord(w.home, "moved", ["Earlier"], { workspace: join(w.root, "gone") });
+  expect((await server.get("/v1/sessions/moved")).title).toBe("Earlier");
+  const { body } = await server.call("POST", "/v1/sessions/moved/turns", { prompt: "Go on" });
+  expect(body.error.message).toContain("skein --resume moved --cwd DIR");
+});
+
 test("a body saved with a BOM and CRLF is read like any other", async () => {
   const { body } = await server.call(
     "POST",

@@ -5,6 +5,7 @@ import { userMessage } from "../../../core/index.ts";
 import { OpenSessions } from "../../../plugins/control-api/open-sessions.ts";
 import { fakeModel } from "../../support/fake-model.ts";
 import { scratchFolder, testHost } from "../../support/host.ts";
+import { noPostgres, postgres } from "../../support/postgres.ts";
 import { childOf, reply, writeRecord } from "../../support/records.ts";
 import { readEvents, serve } from "../../support/server.ts";
 import { until, world } from "../../support/world.ts";
@@ -58,6 +59,39 @@ test("a stream outlasts a silence longer than the runtime's idle limit", async (
   await server.turn(id, "still there?");
   await stream.sees({ type: "result", status: "ok" });
 });
+
+test.skipIf(noPostgres)(
+  "on PostgreSQL, streams, pages and locks work across machines",
+  async () => {
+    await using database = await postgres();
+    const end = Promise.withResolvers();
+    using model = fakeModel([{ text: "From there", wait: end.promise }, "From here"]);
+    const config = `[storage]\nurl = "${await database.database()}"\n`;
+    using here = world({ model, config });
+    using there = world({ model, config });
+    const server = await serve(here);
+    const id = await server.create();
+    const stream = await server.follow(id);
+    const { child, done } = there.spawn(["-r", id, "-p", "one"]);
+    await stream.sees({ type: "request" });
+    const refused = await server.call("POST", `/v1/sessions/${id}/turns`, { prompt: "me too" });
+    expect(refused).toMatchObject({ status: 409, body: { error: { holder: { pid: child.pid } } } });
+    end.resolve();
+    await done;
+    await server.turn(id, "two");
+    await stream.sees({ type: "result", text: "From here" });
+
+    const { seq } = await server.get(`/v1/sessions/${id}`);
+    const resumed = await server.follow(id, { "last-event-id": "5" });
+    await resumed.sees({ seq });
+    expect([stream.ids, resumed.ids]).toEqual([range(1, seq), range(6, seq)]);
+    const page = (query: string) => server.get(`/v1/sessions/${id}/entries?limit=3${query}`);
+    const { entries } = await page(`&before=${(await page("")).before}`);
+    expect(entries.map((entry) => entry.seq)).toEqual(range(seq - 5, seq - 3));
+    await there.run(["session", "delete", id, "--yes"]);
+    expect((await stream.done).at(-1)).toEqual({ type: "deleted" });
+  },
+);
 
 /** The server's sessions in this process, on a store that counts the lines read from it. */
 async function served(home: string) {
