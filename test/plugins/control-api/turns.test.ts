@@ -167,7 +167,7 @@ test("beside the TUI, each window sees the other's turns and waits for them", as
   await t.sees("the control API");
 
   t.child.kill("SIGTERM");
-  await t.exited;
+  await Promise.all([t.exited, watching.done]);
   expect(w.entries("both").at(-1)).toMatchObject({ data: { status: "interrupted" } });
   expect(watching.ids).toEqual(w.entries("both").map(({ seq }) => seq));
 });
