@@ -6,6 +6,7 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
+  statSync,
   writeFileSync,
   writeSync,
 } from "node:fs";
@@ -48,10 +49,18 @@ export function openTarget(host: Host, workspace: string, given: string): Target
   if (stats?.isDirectory() || given.endsWith("/")) {
     throw new SkeinError("usage", `${shown} is a folder. Name a file.`);
   }
+  if (!stats) checkFolders(workspace, path);
   if (stats && stats.size > MAX_OUTPUT_BYTES) {
     throw new SkeinError("usage", `${shown} is over the 64 MiB limit for changes. Use bash.`);
   }
   return { path, shown, before: stats && readFileSync(path) };
+}
+
+function checkFolders(workspace: string, path: string): void {
+  let folder = dirname(path);
+  while (!existsSync(folder)) folder = dirname(folder);
+  if (statSync(folder).isDirectory()) return;
+  throw new SkeinError("usage", `${shownPath(workspace, folder)} is a file, not a folder.`);
 }
 
 /** Refuses a change that would leave a mask where the model has not seen the value. */

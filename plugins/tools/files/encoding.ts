@@ -1,11 +1,17 @@
 // Files are UTF-8, or else taken as Windows-1252, in which every byte stands for a character.
+import { SkeinError } from "../../../core/index.ts";
+
+export const SNIFFED_BYTES = 8_000;
 
 export type Encoding = "utf-8" | "windows-1252";
 
 const western = new TextDecoder("windows-1252");
 const WESTERN = western.decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
 
-/** A stray byte among UTF-8 characters does not make a file Windows-1252. */
+/**
+ * A stray byte among UTF-8 characters does not make a file Windows-1252. The matcher's process gets
+ * this function's source, so it may use nothing from outside itself.
+ */
 export function encodingOf(bytes: Buffer): Encoding {
   const text = bytes.toString();
   const broken = text.includes("\ufffd") && !bytes.includes("\ufffd");
@@ -25,7 +31,12 @@ export function encode(text: string, encoding: Encoding): string | undefined {
 
 /** Git's test: a NUL near the start. */
 export function isBinary(bytes: Uint8Array): boolean {
-  return bytes.subarray(0, 8_000).includes(0);
+  return bytes.subarray(0, SNIFFED_BYTES).includes(0);
+}
+
+export function notText(name: string): SkeinError {
+  const advice = "Inspect or convert it with bash (file, xxd, iconv, pdftotext).";
+  return new SkeinError("usage", `${name} is binary, or UTF-16. ${advice}`);
 }
 
 /** At most `length` units from `start`, without half a character at either end. */

@@ -7,7 +7,7 @@ import {
   type ToolContext,
 } from "../../../core/index.ts";
 import { count } from "../../render/text.ts";
-import { cut } from "./encoding.ts";
+import { cut, isBinary, notText, SNIFFED_BYTES } from "./encoding.ts";
 import { Listing } from "./listing.ts";
 import { type Line, match, type Subject } from "./matcher.ts";
 import { atAnyDepth, blobName, shownPath } from "./names.ts";
@@ -18,6 +18,16 @@ const TIMEOUT_S = 30;
 const MAX_LINES = 300;
 const MAX_CONTEXT = 20;
 const LINE_WIDTH = 300;
+const POSIX_CLASSES: Readonly<Record<string, string>> = {
+  alnum: "a-zA-Z0-9",
+  alpha: "a-zA-Z",
+  blank: " \\t",
+  digit: "0-9",
+  lower: "a-z",
+  space: "\\s",
+  upper: "A-Z",
+  xdigit: "0-9a-fA-F",
+};
 
 export interface Grep {
   pattern: string;
@@ -63,17 +73,27 @@ export async function grep(
     throw new SkeinError("failed", listing.show(`Stopped after ${seconds} s. ${advice}`));
   }
   const skipped = `Not searched: ${count(tooLarge, "file")} over 64 MiB. Use bash.`;
-  if (listing.length === 0) listing.add("No matches.");
+  if (listing.length === 0) listing.add(noMatches(source));
   return listing.show(tooLarge > 0 ? skipped : undefined);
 }
 
+function noMatches(source: string): string {
+  const spansLines = /(?<![\\^])\\n/.test(source);
+  return spansLines
+    ? "No matches. Each line is searched alone, so \\n never matches."
+    : "No matches.";
+}
+
 function compile({ pattern, ignore_case }: Grep): RegExp {
-  // Other dialects' way of ignoring case, which models often write.
-  const source = pattern.replace(/^\(\?i\)/, "");
+  // Other dialects' ways of ignoring case and of naming a class, which models often write.
+  const folds = ignore_case || pattern.startsWith("(?i)");
+  const source = pattern
+    .replace(/^\(\?i\)/, "")
+    .replace(/\[:(\w+):\](?=.*\])/g, (whole, name) => POSIX_CLASSES[name] ?? whole);
   // Unicode mode refuses harmless escapes such as `\-`, so it is used only where it is needed.
   const unicode = /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(source) ? "u" : "";
   try {
-    return new RegExp(source, (ignore_case || source !== pattern ? "i" : "") + unicode);
+    return new RegExp(source, (folds ? "i" : "") + unicode);
   } catch (error) {
     const advice = "To match ( [ { * + ? as text, put a backslash before it.";
     throw new SkeinError("usage", `${messageOf(error)}. ${advice}`);
@@ -90,7 +110,10 @@ async function subjectsOf(
     return [[{ path, text: await new Response(await openBlob(host, session, blob)).text() }]];
   }
   const root = host.use("paths").real(workspace, path);
-  if (examine(root, path).isFile()) return [[{ path: root }]];
+  if (examine(root, path).isFile()) {
+    if (isBinary(await Bun.file(root).slice(0, SNIFFED_BYTES).bytes())) throw notText(path);
+    return [[{ path: root }]];
+  }
   const skip = host.find("permissions")?.shields({ tool: "grep", workspace, root });
   const wanted = fileFilter(glob);
   return (async function* (): AsyncGenerator<Subject[]> {
@@ -103,11 +126,18 @@ async function subjectsOf(
   })();
 }
 
-/** A glob may be meant from the searched folder or from the workspace. `!` turns it round. */
+/**
+ * A glob may be meant from the searched folder or from the workspace, and may be several with
+ * commas between. `!` turns it round.
+ */
 function fileFilter(glob = ""): (...names: string[]) => boolean {
   if (glob === "") return () => true;
-  const pattern = new Bun.Glob(atAnyDepth(glob.replace(/^!/, "")));
-  return (...names) => names.some((name) => pattern.match(name)) !== glob.startsWith("!");
+  const patterns = glob
+    .replace(/^!/, "")
+    .split(/,(?![^{]*\})/)
+    .map((each) => new Bun.Glob(atAnyDepth(each.trim())));
+  const matches = (name: string): boolean => patterns.some((pattern) => pattern.match(name));
+  return (...names) => names.some(matches) !== glob.startsWith("!");
 }
 
 function showLine(secrets: Secrets, name: string, { number, text, skipped, at }: Line): string {

@@ -2,6 +2,7 @@
 // backtracks for hours, on any thread, but a process can be killed.
 import { SkeinError } from "../../../core/index.ts";
 import { supervise } from "../processes.ts";
+import { type Encoding, encodingOf } from "./encoding.ts";
 
 export interface Query {
   source: string;
@@ -42,7 +43,8 @@ export async function* match(
   subjects: AsyncIterable<Subject[]> | Iterable<Subject[]>,
   signal: AbortSignal,
 ): AsyncGenerator<Matches> {
-  const bun = [process.execPath, "--no-env-file", "--config=/dev/null", "-e", `(${serve})()`];
+  const program = `(${serve})(${encodingOf})`;
+  const bun = [process.execPath, "--no-env-file", "--config=/dev/null", "-e", program];
   const { child, release } = supervise(bun, { cwd: "/", env: { BUN_BE_BUN: "1" } });
   const kill = (): void => child.kill("SIGKILL");
   signal.addEventListener("abort", kill);
@@ -81,7 +83,7 @@ export async function* match(
 }
 
 /** The other process, which gets this function's source: it may use nothing from outside itself. */
-async function serve(): Promise<void> {
+async function serve(encodingOf: (bytes: Buffer) => Encoding): Promise<void> {
   const { readFileSync, statSync } = process.getBuiltinModule("node:fs");
   const MARGIN = 2_000;
   const decoder = new TextDecoder();
@@ -98,6 +100,7 @@ async function serve(): Promise<void> {
         const bytes = readFileSync(path);
         if (bytes.subarray(0, 8_000).includes(0)) return undefined;
         text = decoder.decode(bytes);
+        if (text.includes("\ufffd")) text = new TextDecoder(encodingOf(bytes)).decode(bytes);
       } catch {
         // One file that is closed to us, or has just gone, should not fail the search.
         return undefined;

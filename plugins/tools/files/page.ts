@@ -1,7 +1,7 @@
 // One page of numbered lines from a stream of any length.
 import { MAX_OUTPUT_BYTES, type Secrets, SkeinError } from "../../../core/index.ts";
 import { count } from "../../render/text.ts";
-import { cut, decode, isBinary } from "./encoding.ts";
+import { cut, decode, isBinary, notText } from "./encoding.ts";
 import { Listing } from "./listing.ts";
 
 const USUAL_LINES = 2_000;
@@ -78,8 +78,7 @@ async function scan(
   for await (const chunk of stream) {
     signal.throwIfAborted();
     if (number === 1 && lineBytes === 0 && isBinary(chunk) && !name.startsWith("blob:")) {
-      const advice = "Inspect or convert it with bash (file, xxd, iconv, pdftotext).";
-      throw new SkeinError("usage", `${name} is binary, or UTF-16. ${advice}`);
+      throw notText(name);
     }
     if (!wanted) counted += chunk.length;
     if (counted > COUNTED_BYTES) return undefined;

@@ -113,3 +113,10 @@ test("replacing a long file gives a bounded diff", async () => {
   expect(details.diff).toStartWith("--- big\n+++ big\n@@ -1,20000 +1,20000 @@\n-a0\n");
   expect(details.diff.length).toBeLessThan(65_000);
 });
+
+test("a write below a file is refused before any change is recorded", async () => {
+  using w = toolWorld({ files: { a: "text" }, flags: ["--permissions", "edits"] });
+  const [{ text }] = await w.call([["write", { path: "a/b/c", content: "x" }]]);
+  expect(text).toBe("a is a file, not a folder.");
+  expect(w.entries("s1").filter(({ name }) => name === "file_change")).toEqual([]);
+});

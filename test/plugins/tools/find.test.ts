@@ -117,3 +117,28 @@ test("a pattern that would backtrack for hours times out, and can be interrupted
   await expect(search(new AbortController().signal, 0.3)).rejects.toThrow("Stopped after 0.3 s");
   await expect(search(AbortSignal.timeout(300), 600)).rejects.toThrow("timed out");
 });
+
+test("grep never says that there is no match only because of how it was asked", async () => {
+  const files = {
+    "a.txt": "one 2\nthree\n",
+    "b.md": "one\n",
+    "c.ts": "one\n",
+    "old.csv": Buffer.from("café\n", "latin1"),
+    binary: "one\0",
+  };
+  using w = toolWorld({ files });
+  const results = await w.call([
+    ["grep", { pattern: "e[[:space:]]+[[:digit:]x]" }],
+    ["grep", { pattern: "café" }],
+    ["grep", { pattern: "one", glob: "*.{txt,csv}, *.md", files_only: true }],
+    ["grep", { pattern: "2\\nthree" }],
+    ["grep", { pattern: "one", path: "binary" }],
+  ]);
+  expect(results.map(({ text }) => text)).toEqual([
+    "a.txt:1:one 2",
+    "old.csv:1:café",
+    "a.txt\nb.md",
+    expect.stringContaining("Each line is searched alone"),
+    expect.stringContaining("binary is binary"),
+  ]);
+});
