@@ -59,6 +59,9 @@ function parseRole(name: string, file: string): Role {
   const [matter = "", yaml = ""] = FRONT_MATTER.exec(text) ?? [];
   // Read as prose, its restriction of the tools would be lost without a word.
   if (!matter && text.startsWith("---")) refuse("its front matter has no closing --- line.");
+  if (text.startsWith("+++") || /^\w+\s*=/m.test(yaml)) {
+    refuse('its front matter must be YAML between --- lines, such as "tools: [read, grep]".');
+  }
   let table: unknown;
   try {
     table = Bun.YAML.parse(yaml.replace(/^\w+(?=\s*:)/gm, (key) => key.toLowerCase())) ?? {};

@@ -40,6 +40,8 @@ test.each([
   ["---\nmodel: nowhere/x\n---\nx", /bad\.md: .*nowhere/],
   ["---\ntools: read\nx", /bad\.md: .*no closing ---/],
   ["---\ntools: [read\n---\nx", /bad\.md: .*YAML/],
+  ['+++\ntools = ["read"]\n+++\nx', /bad\.md: .*must be YAML/],
+  ['---\ntools = ["read"]\n---\nx', /bad\.md: .*must be YAML/],
   [undefined, /no role "bad"\. The roles are: good\./],
 ])("a bad role exits 2, names the cause and creates nothing: %j", async (text, message) => {
   using w = toolWorld({ files: { [role("good")]: "x", ...(text && { [role("bad")]: text }) } });
