@@ -12,7 +12,9 @@ import type { ChatReasoning } from "./encode.ts";
 
 // OpenAI's shapes, with what compatible servers add and leave out.
 type CallDelta = Partial<ChatCompletionChunk.Choice.Delta.ToolCall> & { extra_content?: Json };
-type MessageDelta = Omit<ChatCompletionChunk.Choice.Delta, "tool_calls"> & {
+type Part = { text?: string; thinking?: Part[] };
+type MessageDelta = Omit<ChatCompletionChunk.Choice.Delta, "tool_calls" | "content"> & {
+  content?: string | Part[] | null;
   tool_calls?: CallDelta[] | null;
   reasoning_content?: string | null;
   reasoning?: string | null;
@@ -30,14 +32,21 @@ export function decoder(reply: ReplyBuilder): (chunk: Chunk) => void {
   const takeReasoning = reasoningReader(reply);
   let text: Prose | undefined;
   let declined = false;
+  const write = (piece: string): void => {
+    text ??= reply.current("text");
+    reply.write(text, piece);
+  };
+  // Mistral's reasoning models send their content as a list.
+  const takePart = (part: Part): void => {
+    for (const { text } of part.thinking ?? []) reply.write(reply.current("reasoning"), text);
+    if (part.text) write(part.text);
+  };
   return ({ choices, usage }) => {
     const { message, delta = message, finish_reason: reason } = choices?.[0] ?? {};
     if (delta) takeReasoning(delta);
     const written = delta?.content || delta?.refusal;
-    if (typeof written === "string") {
-      text ??= reply.current("text");
-      reply.write(text, written);
-    }
+    if (typeof written === "string") write(written);
+    else if (Array.isArray(written)) written.forEach(takePart);
     declined ||= Boolean(delta?.refusal);
     for (const call of delta?.tool_calls ?? []) takeCall(call);
 

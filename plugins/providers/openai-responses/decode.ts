@@ -6,10 +6,11 @@ import type {
 import { type Prose, type ReplyBuilder, usageFrom } from "../wire/reply.ts";
 import type { ItemMarks } from "./encode.ts";
 
-/** Deltas are only shown. What counts is each finished item, the one event that all servers fill in. */
+/** Deltas are only shown. What counts is each finished item or, if none is sent, the final list. */
 export function decoder(reply: ReplyBuilder): (event: ResponseStreamEvent) => void {
   const streaming: Partial<Record<Prose["type"], Prose>> = {};
   let declined = false;
+  let itemised = false;
 
   const show = (type: Prose["type"], text: string): void => {
     streaming[type] = reply.write(streaming[type] ?? reply.open({ type, text: "" }), text);
@@ -22,10 +23,9 @@ export function decoder(reply: ReplyBuilder): (event: ResponseStreamEvent) => vo
   };
   const takeItem = (item: ResponseOutputItem): void => {
     if (item.type === "message") {
-      declined ||= item.content.some(({ type }) => type === "refusal");
-      const parts = item.content.map((part) =>
-        part.type === "refusal" ? part.refusal : part.text,
-      );
+      const { content = [] } = item;
+      declined ||= content.some(({ type }) => type === "refusal");
+      const parts = content.map((part) => (part.type === "refusal" ? part.refusal : part.text));
       finish("text", parts, { id: item.id, phase: item.phase ?? undefined } satisfies ItemMarks);
     } else if (item.type === "reasoning") {
       const { type, id, summary = [], content, encrypted_content } = item;
@@ -49,9 +49,11 @@ export function decoder(reply: ReplyBuilder): (event: ResponseStreamEvent) => vo
       case "response.reasoning_text.delta":
         return show("reasoning", event.delta);
       case "response.output_item.done":
+        itemised = true;
         return takeItem(event.item);
       case "response.completed":
       case "response.incomplete":
+        if (!itemised) event.response.output?.forEach(takeItem);
         return conclude(reply, event.response, declined);
       case "response.failed":
         reply.error = event.response.error ?? { message: "The response failed" };

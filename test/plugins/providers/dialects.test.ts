@@ -95,6 +95,16 @@ describe("Chat Completions", () => {
     expect([textOf(reply), reply.usage.input_tokens]).toEqual(["hello", 9]);
   });
 
+  test("content that comes as a list of parts is not lost", async () => {
+    const text = (text: string) => ({ type: "text", text });
+    const reply = await replyTo(
+      "openai-chat",
+      delta({ content: [{ type: "thinking", thinking: [text("Hmm.")] }, text("hel")] }),
+      delta({ content: "lo" }, "stop"),
+    );
+    expect(reply.content).toEqual([{ type: "reasoning", text: "Hmm." }, text("hello")]);
+  });
+
   test("DeepSeek's cache hits and OpenRouter's cost are read", async () => {
     const usage = {
       prompt_tokens: 100,
@@ -235,6 +245,20 @@ describe("Messages", () => {
     ]);
     expect(body.thinking).toBeUndefined();
   });
+});
+
+test("a Responses server that lists its items only at the end loses no call", async () => {
+  const output = [
+    { type: "message", content: [{ type: "output_text", text: "Reading." }] },
+    { type: "function_call", call_id: "c1", name: "read", arguments: '{"path":"a"}' },
+  ];
+  const reply = await replyTo(
+    "openai-responses",
+    data({ type: "response.output_text.delta", delta: "Reading." }),
+    data({ type: "response.completed", response: { status: "completed", output } }),
+  );
+  expect(textOf(reply)).toBe("Reading.");
+  expect(callsOf(reply)).toMatchObject([{ id: "c1", arguments: { path: "a" } }]);
 });
 
 test("Responses stores nothing, and sends items' ids only beside their reasoning", async () => {
