@@ -1,4 +1,4 @@
-import { BusyError, messageOf, SkeinError } from "../errors.ts";
+import { messageOf, SkeinError } from "../errors.ts";
 import { type Draft, type Entry, type EntryOf, FORMAT, type State } from "./entries.ts";
 import { type Damage, Ledger } from "./ledger.ts";
 import { parseEntry } from "./lines.ts";
@@ -11,6 +11,8 @@ export interface RecordOptions {
   header: EntryOf<"header">;
   /** False for a new session, whose record is made by its first append. */
   saved: boolean;
+  /** The id was asked for, so a record that another window makes first is this session's. */
+  named: boolean;
   surface: string;
   /** Told of each entry after the first read, and of all damage. */
   observe(entry: Entry | Damage, local: boolean): void;
@@ -19,6 +21,7 @@ export interface RecordOptions {
 /** One window's view of a record: the folded state, and the only way to add to it. */
 export class OpenRecord {
   saved: boolean;
+  header: EntryOf<"header">;
   #ledger = new Ledger();
   #cursor = 0;
   #state?: State;
@@ -30,6 +33,7 @@ export class OpenRecord {
 
   constructor(private readonly options: RecordOptions) {
     this.saved = options.saved;
+    this.header = options.header;
   }
 
   /** Frozen, so that no plugin can make the live state differ from the record. */
@@ -82,7 +86,7 @@ export class OpenRecord {
     return this.write(async (writer) => {
       const drafts = decide(this.state);
       if (drafts.length === 0) return [];
-      const { seq: _, at: __, ...header } = this.options.header;
+      const { seq: _, at: __, ...header } = this.header;
       const entries = await this.#commit(writer, this.saved ? drafts : [header, ...drafts]);
       const snapshot = this.#ledger.dueSnapshot();
       if (snapshot) await this.#commit(writer, [snapshot]);
@@ -111,8 +115,13 @@ export class OpenRecord {
       throw cause instanceof SkeinError ? cause : this.#cannotSave(cause);
     });
     try {
+      if (!this.saved && (await store.end(id)) !== undefined) {
+        if (!this.options.named)
+          throw new SkeinError("failed", `The id ${id} is taken. Try again.`);
+        this.header = await readHeader(store, id);
+        this.saved = true;
+      }
       if (this.saved) await this.#catchUp();
-      else if ((await store.end(id)) !== undefined) throw new BusyError(id);
       if (this.#ledger.format <= FORMAT) return writer;
       const advice = "Upgrade skein to continue it.";
       throw new SkeinError("failed", `Session ${id} was written by a newer skein. ${advice}`);
@@ -123,7 +132,8 @@ export class OpenRecord {
   }
 
   async #catchUp(): Promise<void> {
-    const { store, id, header } = this.options;
+    const { store, id } = this.options;
+    const { header } = this;
     const end = await store.end(id);
     if (end === undefined || !sameSession(header, await readHeader(store, id))) {
       throw new SkeinError("not_found", `Session ${id} was deleted. Start a new one with /new.`);

@@ -1,6 +1,14 @@
 /** Shorter values are stand-ins such as "none", and masking them would mangle ordinary text. */
 const MIN_LENGTH = 8;
 
+/** Fields that say what a thing is or where it belongs. A key such as "workspace" must not bend them. */
+const STRUCTURE = new Set(
+  "type role name id call_id opaque origin model workspace repository permissions only_tools".split(
+    " ",
+  ),
+);
+const FREE_FORM = new Set(["arguments", "details", "data", "value", "state"]);
+
 /** The credentials that this process holds. They are masked before anything is recorded or sent. */
 export class Secrets {
   /** Each value and its mask, longest first, so that one inside another cannot split it. */
@@ -41,10 +49,10 @@ export class Secrets {
     return longest;
   }
 
-  /** @internal Some JSON, masked and in well-formed Unicode. Signed blocks are left alone. */
+  /** @internal Some JSON, masked and in well-formed Unicode. */
   clean<T>(value: T): T {
     const json = JSON.stringify(value);
-    return this.isClean(json) ? value : this.#rewrite(JSON.parse(json));
+    return this.isClean(json) ? value : (this.#rewrite(JSON.parse(json), false) as T);
   }
 
   /** @internal Whether `clean` would leave the value that this JSON spells as it is. */
@@ -54,11 +62,18 @@ export class Secrets {
     return !this.#masks.some(([secret]) => json.includes(JSON.stringify(secret).slice(1, -1)));
   }
 
-  #rewrite<T>(value: T): T {
-    if (typeof value === "string") return this.mask(value.toWellFormed()) as T;
-    if (Array.isArray(value)) return value.map((item) => this.#rewrite(item)) as T;
+  /** `free` is set inside data that has no fixed shape, where any string may hold a secret. */
+  #rewrite(value: unknown, free: boolean): unknown {
+    if (typeof value === "string") return this.mask(value.toWellFormed());
+    if (Array.isArray(value)) return value.map((item) => this.#rewrite(item, free));
     if (typeof value !== "object" || value === null) return value;
-    if ("opaque" in value && "type" in value && value.type === "reasoning") return value;
-    return Object.fromEntries(Object.entries(value).map((field) => this.#rewrite(field))) as T;
+    const fields = Object.entries(value).map(([key, item]) => {
+      if (free) return [this.#rewrite(key, true), this.#rewrite(item, true)];
+      return [key, STRUCTURE.has(key) ? item : this.#rewrite(item, FREE_FORM.has(key))];
+    });
+    const result = Object.fromEntries(fields);
+    // A signature covers its text, so one whose text changed must never be sent back.
+    if (!free && "text" in value && value.text !== result.text) delete result.opaque;
+    return result;
   }
 }

@@ -15,7 +15,8 @@ export function newSessionId(): string {
 
 export function createSessions(getHost: () => Host): Sessions {
   return {
-    create({ id = newSessionId(), source = "user", parent, root, ...options }) {
+    create({ id: given, source = "user", parent, root, ...options }) {
+      const id = given ?? newSessionId();
       checkName("a session id", id);
       const stamp = { seq: 1, at: new Date().toISOString(), type: "header" as const };
       const header = {
@@ -27,7 +28,7 @@ export function createSessions(getHost: () => Host): Sessions {
         parent,
         root,
       };
-      return new SessionWindow(getHost(), id, header, options);
+      return new SessionWindow(getHost(), id, header, { ...options, named: given !== undefined });
     },
 
     async open(id, options) {

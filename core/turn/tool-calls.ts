@@ -1,8 +1,13 @@
 // Running the calls of one reply. Each ends in exactly one recorded result, whatever happens.
 import { messageOf } from "../errors.ts";
-import { describeIssues, validate } from "../host/schema.ts";
+import { type Checked, describeIssues, validate } from "../host/schema.ts";
 import { narrower, type PermissionMode } from "../record/entries.ts";
-import { errorResult, type ToolCall, type ToolResultMessage } from "../record/messages.ts";
+import {
+  errorResult,
+  type JsonObject,
+  type ToolCall,
+  type ToolResultMessage,
+} from "../record/messages.ts";
 import { type Proposal, refusal } from "./approval.ts";
 import { Capture, outputBlob } from "./capture.ts";
 import { INTERRUPTED } from "./repair.ts";
@@ -73,7 +78,7 @@ async function admit(
   }
   try {
     const given = await session.host.apply("tool.call", asked.arguments, { session, signal, name });
-    const checked = await validate(tool.parameters, given);
+    const checked = await checkArguments(tool, given);
     if (checked.issues) return `Bad arguments for ${name}: ${describeIssues(checked.issues)}`;
     const subject = {
       session,
@@ -103,12 +108,21 @@ async function admit(
   }
 }
 
+/** Models trained on strict schemas write `null` for an argument that they leave out. */
+async function checkArguments(tool: Tool, given: JsonObject): Promise<Checked<unknown>> {
+  const checked = await validate(tool.parameters, given);
+  if (!checked.issues || !Object.values(given).includes(null)) return checked;
+  const present = Object.entries(given).filter(([, value]) => value !== null);
+  return validate(tool.parameters, Object.fromEntries(present));
+}
+
 async function run(scope: CallScope, proposal: Proposal, blob: string): Promise<void> {
   const { session, signal } = scope;
   const { call } = proposal;
   const capture = new Capture(session, blob, session.inlineLimit);
   // Fails once saving has failed, so that no tool starts whose result could not be kept.
   await session.record.write(async () => undefined);
+  if (signal.aborted) return record(scope, errorResult(call, NOT_RUN));
   session.host.emit("tool.start", { session, call });
   const output = await execute(scope, proposal, capture);
   const { text, blob: spilled } = await capture.finish(output.text);

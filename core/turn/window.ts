@@ -29,22 +29,31 @@ export class SessionWindow implements Session {
   turn: Turn | undefined;
   #surface: string;
   #flags: Choices;
-  /** Chosen, but not yet in a recorded setup. */
+  /** What stands in for the record's setup while there is no record. */
   #pending: Choices;
   #claimed = false;
 
   constructor(
     readonly host: Host,
     readonly id: string,
-    readonly header: EntryOf<"header">,
-    { surface, flags = {}, choices }: OpenOptions & { choices?: Choices },
+    header: EntryOf<"header">,
+    {
+      surface,
+      flags = {},
+      choices,
+      named = true,
+    }: OpenOptions & { choices?: Choices; named?: boolean },
   ) {
     this.#surface = surface;
     this.#flags = defined(flags);
     this.#pending = defined(choices ?? {});
     const observe = (entry: Entry | Damage, local: boolean): void => this.#observe(entry, local);
     const store = host.use("store");
-    this.record = new OpenRecord({ store, id, header, surface, saved: !choices, observe });
+    this.record = new OpenRecord({ store, id, header, surface, saved: !choices, named, observe });
+  }
+
+  get header(): EntryOf<"header"> {
+    return this.record.header;
   }
 
   get state(): State {
@@ -101,12 +110,14 @@ export class SessionWindow implements Session {
   async append(drafts: Drafts | ((state: State) => Drafts)): Promise<Entry[]> {
     // A record always starts with a setup, so that even one with no turn has a workspace.
     const opening = this.saved ? [] : this.adopt(await this.plan());
+    let count = 0;
     const entries = await this.record.append((state) => {
       const list = [typeof drafts === "function" ? drafts(state) : drafts].flat();
       checkDrafts(state, list);
-      return list.length === 0 ? [] : [...opening, ...this.host.secrets.clean(list)];
+      count = list.length;
+      return count === 0 ? [] : [...(this.saved ? [] : opening), ...this.host.secrets.clean(list)];
     });
-    return entries.slice(opening.length);
+    return entries.slice(entries.length - count);
   }
 
   async complete({
@@ -126,7 +137,11 @@ export class SessionWindow implements Session {
   }
 
   plan(choices: Choices = {}): Promise<Setup> {
-    return planSetup(this.host, this, { ...this.#pending, ...this.#flags, ...defined(choices) });
+    return planSetup(this.host, this, {
+      ...(this.saved ? {} : this.#pending),
+      ...this.#flags,
+      ...defined(choices),
+    });
   }
 
   async choose(choices: Choices = {}): Promise<void> {
@@ -159,10 +174,20 @@ export class SessionWindow implements Session {
   async planWithModel(): Promise<Setup> {
     const setup = await this.plan();
     const model = setup.model ?? this.host.use("models").resolve();
-    const old = this.state.setup?.model;
-    if (old && modelName(old) !== modelName(model) && !this.#flags.model) {
-      const text = `${modelName(old)} is not configured, so this session goes on with ${modelName(model)}.`;
-      this.host.emit("notice", { session: this, level: "warning", text });
+    const { setup: old, setup_in_doubt } = this.state;
+    if (old?.model && modelName(old.model) !== modelName(model) && !this.#flags.model) {
+      this.#warn(
+        `${modelName(old.model)} is not configured, so this session goes on with ${modelName(model)}.`,
+      );
+    }
+    if (
+      setup_in_doubt &&
+      old &&
+      old.permissions !== setup.permissions &&
+      !this.#flags.permissions
+    ) {
+      const why = "A damaged line may have changed this session's permissions";
+      this.#warn(`${why}, so they are now ${setup.permissions}, not ${old.permissions}.`);
     }
     return { ...setup, model };
   }
@@ -181,14 +206,16 @@ export class SessionWindow implements Session {
     return () => this.adopt({ ...setup, model: setup.model ?? this.state.setup?.model });
   }
 
+  #warn(text: string): void {
+    this.host.emit("notice", { session: this, level: "warning", text });
+  }
+
   #observe(entry: Entry | Damage, local: boolean): void {
     if (entry.type === "damage") {
       const where = `Line ${entry.line} of ${this.host.use("store").locate(this.id)}`;
-      const text = `${where} is damaged and was skipped. Every other line is loaded.`;
-      this.host.emit("notice", { session: this, level: "warning", text });
+      this.#warn(`${where} is damaged and was skipped. Every other line is loaded.`);
       return;
     }
-    if (entry.type === "setup" && local) this.#pending = {};
     this.host.emit("entry", { session: this, entry, local });
   }
 }

@@ -1,6 +1,6 @@
 // The command line, as data. Read here rather than by `parseArgs`, which has no optional values,
 // and whose module would take a twentieth of a headless run to load.
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { PERMISSION_MODES, SkeinError } from "../../core/index.ts";
 import type { CommandInput, CommandOption, Flags } from "../contracts/index.ts";
 
@@ -59,6 +59,7 @@ export function readArguments(argv: readonly string[], extra?: Options): Argumen
     else if (name) {
       const value = takeValue(flag, known[name]?.value, inline, ahead);
       if (name === "plugin") result.plugins.push(String(value));
+      if (name === "prompt" && name in options) throw usage(`Give ${flag} only once.`);
       options[name] = value;
     } else if (extra) {
       const advice = 'Run "skein --help", or put -- before text that starts with a dash.';
@@ -142,7 +143,7 @@ function whole(
 
 function folder(path: string | undefined): string | undefined {
   if (path === undefined) return undefined;
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync(path);
   throw usage(`--cwd: "${path}" is not a folder.`);
 }
 

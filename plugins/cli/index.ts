@@ -43,8 +43,7 @@ export async function runProgram(root: Host, program: Program): Promise<number> 
   }
   await root.plugins.shutDown();
   terminal.showNotices();
-  await terminal.drain();
-  return status;
+  return (await terminal.drain()) ? status : EXIT.error;
 }
 
 function cli(version: string, given: Arguments, terminal: OwnedTerminal): Plugin {
@@ -112,6 +111,10 @@ async function dispatch(
     await terminal.out(`${text}\n`);
     return EXIT.ok;
   }
+  // A misspelt flag leaves its value behind as a word, which must not take the blame.
+  const isCommand =
+    words && shellCommands(host).some(({ name }) => name.split(" ")[0] === words[0]);
+  const text = isCommand ? undefined : readArguments(argv, {}).words.join(" ") || undefined;
   if (flags.prompt !== undefined && given.words.length > 0) {
     throw new SkeinError(
       "usage",
@@ -122,7 +125,6 @@ async function dispatch(
     terminal.showNotices();
     return runShellCommand(host, argv, words);
   }
-  const text = readArguments(argv, {}).words.join(" ") || undefined;
   const surface = host.all("surface").findLast((each) => each.accepts(flags, text));
   if (!surface) throw new SkeinError("usage", 'Give a prompt with -p, or run "skein --help".');
   await host.emit("surface.start", { surface: surface.name });

@@ -9,12 +9,19 @@ import { ProgressBar } from "./progress.ts";
 export interface OwnedTerminal extends Terminal {
   /** Until this is called, notices wait for a surface that may want them. */
   showNotices(): void;
-  drain(): Promise<void>;
+  /** Resolves to false when output was lost for another reason than its reader leaving. */
+  drain(): Promise<boolean>;
 }
 
 export function createTerminal(host: Host): OwnedTerminal {
   const ending = new AbortController();
-  let stdout = openStream(Bun.stdout, () => ending.abort());
+  let lost = false;
+  const onClosed = (error: NodeJS.ErrnoException): void => {
+    if (error.code !== "EPIPE" && !lost) err(`Cannot write to stdout: ${error.message}`);
+    lost ||= error.code !== "EPIPE";
+    ending.abort();
+  };
+  let stdout = openStream(Bun.stdout, onClosed);
   const stderr = openStream(Bun.stderr, () => undefined);
   const bar = new ProgressBar(stderr.write, () => isatty(2));
   let interrupt: AbortController | undefined;
@@ -59,7 +66,7 @@ export function createTerminal(host: Host): OwnedTerminal {
     },
     moveStdout(fd) {
       outFd = fd;
-      stdout = openStream(Bun.file(fd), () => ending.abort());
+      stdout = openStream(Bun.file(fd), onClosed);
     },
     err,
     progress: (progress) => bar.update(progress),
@@ -81,6 +88,7 @@ export function createTerminal(host: Host): OwnedTerminal {
     async drain() {
       bar.clear();
       await Promise.all([stdout.write(""), stderr.write("")]);
+      return !lost;
     },
   };
 }
@@ -94,7 +102,7 @@ function look(fd: number): Look {
 /** Writes in order, and goes quiet for good once its reader has gone. */
 function openStream(
   file: Bun.BunFile,
-  onClosed: () => void,
+  onClosed: (error: Error) => void,
 ): { write(text: string): Promise<void> } {
   let sink: Bun.FileSink | undefined;
   let last: Promise<void> = Promise.resolve();
@@ -103,9 +111,9 @@ function openStream(
     try {
       sink ??= file.writer();
       await Promise.all([sink.write(text), sink.flush()]);
-    } catch {
+    } catch (error) {
       closed = true;
-      onClosed();
+      onClosed(error as Error);
     }
   };
   return {

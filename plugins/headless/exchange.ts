@@ -41,6 +41,7 @@ export async function exchange(host: Host, request: Exchange): Promise<Exchanged
       const outcome = await watched(host, session, () => runCommand(host, request));
       session = outcome.session ?? session;
       if (outcome.prompt === undefined) {
+        if (request.input) terminal.err("The piped input was not used: that command takes none.");
         await printOutcome(host, session, outcome);
         const { quit, draft } = outcome;
         return { session, quit, draft, exit: outcome.failed ? EXIT.error : EXIT.ok };

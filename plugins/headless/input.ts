@@ -13,7 +13,10 @@ export interface Waiting {
 
 export async function readPipedInput({ patient, signal, onGiveUp }: Waiting): Promise<string> {
   // A terminal or /dev/null brings nothing.
-  if (fstatSync(0).isCharacterDevice()) return "";
+  const stdin = fstatSync(0);
+  if (stdin.isCharacterDevice()) return "";
+  if (stdin.isDirectory())
+    throw new SkeinError("usage", "Stdin is a folder. Give a file or a pipe.");
   const reader = Bun.stdin.stream().getReader();
   let next = reader.read();
   try {
@@ -28,7 +31,7 @@ export async function readPipedInput({ patient, signal, onGiveUp }: Waiting): Pr
   const chunks: Uint8Array[] = [];
   for (let bytes = 0; ; next = reader.read()) {
     const { value } = await within(next, Infinity, signal);
-    if (!value) return new TextDecoder().decode(Buffer.concat(chunks));
+    if (!value) return asText(Buffer.concat(chunks));
     chunks.push(value);
     bytes += value.length;
     if (bytes > MAX_OUTPUT_BYTES) {
@@ -38,4 +41,10 @@ export async function readPipedInput({ patient, signal, onGiveUp }: Waiting): Pr
       );
     }
   }
+}
+
+function asText(bytes: Buffer): string {
+  // Further on, a NUL may be one stray byte of a long log.
+  if (!bytes.subarray(0, 8).includes(0)) return new TextDecoder().decode(bytes);
+  throw new SkeinError("usage", "Piped input is binary or UTF-16. Convert it to UTF-8 first.");
 }

@@ -16,7 +16,11 @@ using model = fakeModel((request) => {
   return request.purpose === "turn" && stepsLeft-- > 0 ? read : "Some words. ".repeat(40);
 });
 using w = world({ model, files, provider: WINDOW });
-const skein = (...args: string[]) => ({ command: [EXECUTABLE, ...args], cwd: w.workspace, env: w.env });
+const skein = (...args: string[]) => ({
+  command: [EXECUTABLE, ...args],
+  cwd: w.workspace,
+  env: w.env,
+});
 
 const steps = (count: number) => ({ ...skein("-p", "go"), before: () => (stepsLeft = count) });
 const turn = await compare({ usual: steps(100), large: steps(1_000) }, 3);
@@ -47,7 +51,11 @@ function profileOf(sessions: number) {
 using usual = profileOf(1_000);
 using large = profileOf(10_000);
 await Bun.$`sync`;
-const prompt = ({ workspace, env }: typeof usual) => ({ ...skein("-p", "go"), cwd: workspace, env });
+const prompt = ({ workspace, env }: typeof usual) => ({
+  ...skein("-p", "go"),
+  cwd: workspace,
+  env,
+});
 const start = await compare({ usual: prompt(usual), large: prompt(large) });
 report("A new session's turn, among 1,000 sessions", start.usual.wall, "ms");
 report("A new session's turn, among 10,000 sessions", start.large.wall, "ms");

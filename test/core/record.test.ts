@@ -1,5 +1,14 @@
 import { expect, test } from "bun:test";
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import * as fc from "fast-check";
 import { brokenPairs, Ledger, parseEntry, replay, textOf, userMessage } from "../../core/index.ts";
 import { verify } from "../../plugins/sessions/verify.ts";
@@ -88,6 +97,8 @@ test("a lost line that could have been a setup narrows permissions, unless a fla
   expect((await (await t.open("s")).plan()).permissions).toBe("ask");
   const flagged = await t.host.sessions.open("s", { surface: "t", flags: { permissions: "full" } });
   expect((await flagged.plan()).permissions).toBe("full");
+  await run(await t.open("s"), "two");
+  expect(t.notices.at(-1)).toContain("now ask, not full");
 });
 
 test("a record saved by an editor, with a BOM, CRLF and blank lines, reads the same", async () => {
@@ -228,4 +239,25 @@ test("a record of any bytes opens and takes a turn", async () => {
     );
   });
   await fc.assert(property, { seed: 7, numRuns: 300 });
+});
+
+test("a window that was opened on an unused id joins the session that another made first", async () => {
+  using home = scratchFolder();
+  const t = testHost(home.path);
+  const late = t.create("s");
+  await run(t.create("s"), "first");
+  await run(late, "second");
+  expect(texts(await t.open("s"))).toEqual(["first", "done", "second", "done"]);
+  expect((await verify(t.host, "s", new AbortController().signal)).failed).toBe(false);
+});
+
+test("a record that an editor swaps for a copy during a turn still gets the answer", async () => {
+  using home = scratchFolder();
+  const t = testHost(home.path, () => {
+    renameSync(pathOf(home), `${pathOf(home)}~`);
+    copyFileSync(`${pathOf(home)}~`, pathOf(home));
+    return say("kept");
+  });
+  await run(t.create("s"), "go");
+  expect(texts(await t.open("s"))).toEqual(["go", "kept"]);
 });

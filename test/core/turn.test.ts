@@ -308,3 +308,27 @@ test("signed reasoning is kept until something before it changes", async () => {
   await run(session);
   expect(kept()).toEqual(["c"]);
 });
+
+test("a stand-in key that is an ordinary word bends neither the record nor the workspace", async () => {
+  using home = scratchFolder();
+  const thought = { type: "reasoning", text: "an assistant", opaque: "signed" };
+  const t = testHost(home.path, inOrder({ content: [thought, ...say("hi").content], stop: "end" }));
+  for (const word of ["assistant", "workspace", "skein-test"]) t.host.secrets.add("KEY", word);
+  const session = t.create();
+  expect((await run(session)).status).toBe("ok");
+  expect(session.state.setup.workspace).toBe(home.path);
+  expect(session.state.context[1].message.content[0]).toEqual({
+    type: "reasoning",
+    text: "an [secret KEY masked by skein]",
+  });
+});
+
+test("null stands for an optional argument that is left out", async () => {
+  using home = scratchFolder();
+  const t = testHost(home.path, inOrder(call(["look", { at: null }])));
+  const schema = { type: "object", properties: { at: { type: "number" } } };
+  t.host.tool(tool("look", "read", (args) => JSON.stringify(args), schema));
+  const session = t.create();
+  await run(session);
+  expect(results(session).map(textOf)).toEqual(["{}"]);
+});

@@ -156,6 +156,9 @@ test("the exit status follows the final outcome", async () => {
 
 test.each([
   [["--bogus"], "--bogus"],
+  [["--permission", "full", "-p", "a"], "Unknown flag --permission"],
+  [["-p", "a", "-p", "b"], "only once"],
+  [["-p", "a", "--cwd", "../home/config.toml/x"], "not a folder"],
   [["frobnicate"], '"frobnicate"'],
   [["session"], "verify"],
   [["-p"], "-p needs a value"],
@@ -308,4 +311,22 @@ test("a home that cannot be written fails the turn before anything is sent", asy
   const { code, stderr } = await w.run(["-p", "go"]);
   expect([code, model.requests]).toEqual([1, []]);
   expect(stderr).toContain("Cannot save session");
+});
+
+test.skipIf(!existsSync("/dev/full"))("an answer that cannot be written is a failure", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  const shell = Bun.$`sh -c '"$0" -p go </dev/null >/dev/full' ${EXECUTABLE}`;
+  const { exitCode, stderr } = await shell.cwd(w.workspace).env(w.env).quiet().nothrow();
+  expect([exitCode, stderr.toString()]).toEqual([
+    1,
+    expect.stringContaining("Cannot write to stdout"),
+  ]);
+});
+
+test("UTF-16 on stdin is refused by name", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  const { code, stderr } = await w.run([], { stdin: Buffer.from("\ufeffhello", "utf16le") });
+  expect([code, stderr]).toEqual([2, expect.stringContaining("UTF-16")]);
 });

@@ -1,6 +1,6 @@
 // The one-writer lock: flock(2), which the kernel frees when its process dies. Children do not
 // inherit it, since files are opened close-on-exec.
-import { dlopen } from "bun:ffi";
+import { dlopen, type Pointer, read } from "bun:ffi";
 import {
   closeSync,
   constants,
@@ -17,18 +17,30 @@ import { FILE_MODE, FOLDER_MODE, statOf } from "./layout.ts";
 
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
 
-/** musl answers to glibc's name too. */
-const LIBC = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
+/** musl answers to glibc's names too. */
+const [LIBRARY, ERRNO, WOULD_BLOCK] =
+  process.platform === "darwin"
+    ? ["libSystem.B.dylib", "__error", 35]
+    : ["libc.so.6", "__errno_location", 11];
 
-let flock: ((fd: number, operation: number) => number) | undefined;
+interface Libc {
+  flock(fd: number, operation: number): number;
+  errno: Pointer;
+}
+
+let libc: Libc | undefined;
 
 /** Returns the way to let go. */
 export function takeLock(path: string, id: string, surface: string): () => void {
-  flock ??= dlopen(LIBC, { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols.flock;
+  libc ??= loadLibc();
   mkdirSync(dirname(path), { recursive: true, mode: FOLDER_MODE });
   const fd = openSync(path, constants.O_RDWR | constants.O_CREAT, FILE_MODE);
   try {
-    if (flock(fd, EXCLUSIVE_WITHOUT_WAITING) !== 0) throw new BusyError(id, holderOf(fd));
+    if (libc.flock(fd, EXCLUSIVE_WITHOUT_WAITING) !== 0) {
+      const errno = read.i32(libc.errno);
+      if (errno === WOULD_BLOCK) throw new BusyError(id, holderOf(fd));
+      throw new Error(`its file system refuses locks (error ${errno})`);
+    }
     // A delete removed the file between our open and our lock, so this lock guards nothing.
     if (statOf(path)?.ino !== fstatSync(fd).ino) throw new BusyError(id);
     const note = JSON.stringify({ surface, pid: process.pid });
@@ -38,6 +50,12 @@ export function takeLock(path: string, id: string, surface: string): () => void 
     throw error;
   }
   return () => closeSync(fd);
+}
+
+function loadLibc(): Libc {
+  const { flock } = dlopen(LIBRARY, { flock: { args: ["i32", "i32"], returns: "i32" } }).symbols;
+  const locate = dlopen(LIBRARY, { [ERRNO]: { returns: "ptr" } }).symbols[ERRNO];
+  return { flock, errno: locate?.() as Pointer };
 }
 
 function holderOf(fd: number): Holder | undefined {

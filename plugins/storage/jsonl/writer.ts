@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { SkeinError, type Writer } from "../../../core/index.ts";
 import { noteChange } from "./changes.ts";
-import { FILE_MODE, FOLDER_MODE, type Layout } from "./layout.ts";
+import { FILE_MODE, FOLDER_MODE, type Layout, statOf } from "./layout.ts";
 import { LF } from "./lines.ts";
 import { takeLock } from "./lock.ts";
 
@@ -94,15 +94,12 @@ class FileWriter implements Writer {
   }
 
   async append(lines: readonly Text[]): Promise<number> {
-    // A record that was removed by hand would swallow entries without a word.
-    if (this.#record === undefined || fstatSync(this.#record).nlink === 0) {
-      throw new SkeinError("not_found", "its record is gone");
-    }
+    const fd = this.#currentRecord();
     this.#syncOthers();
-    writeFileSync(this.#record, withLineEnds(lines));
+    writeFileSync(fd, withLineEnds(lines));
     noteChange(this.layout, this.id);
-    fdatasyncSync(this.#record);
-    return fstatSync(this.#record).size;
+    fdatasyncSync(fd);
+    return fstatSync(fd).size;
   }
 
   async appendBlob(name: string, bytes: Uint8Array): Promise<void> {
@@ -154,6 +151,22 @@ class FileWriter implements Writer {
   #removeFolder(): void {
     const folder = this.layout.folder(this.id);
     if (this.#deleted || this.madeFolder) rmSync(folder, { recursive: true, force: true });
+  }
+
+  /** Editors and sync tools put a copy in a file's place, and the old one would swallow entries. */
+  #currentRecord(): number {
+    const path = this.layout.record(this.id);
+    const found = statOf(path);
+    if (this.#record === undefined || !found)
+      throw new SkeinError("not_found", "its record is gone");
+    const held = fstatSync(this.#record);
+    if (held.ino === found.ino) return this.#record;
+    if (held.size !== found.size)
+      throw new SkeinError("failed", "another program changed its record");
+    const fd = openSync(path, "a");
+    closeSync(this.#record);
+    this.#record = fd;
+    return fd;
   }
 
   #writeBlob(name: string, write: (path: string) => void): void {
