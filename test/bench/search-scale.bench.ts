@@ -60,7 +60,9 @@ for (const [kind, make] of Object.entries(kinds)) {
 const rg = Bun.which("rg");
 if (!rg) console.log("The comparison with rg is skipped: it is not installed.");
 for (const kind of rg ? ["a rare word", "a common word", "eight words"] : []) {
-  const query = kinds[kind]();
+  let query = kinds[kind]();
+  // A small profile lacks some rare words, and rg fails when it finds nothing.
+  while ((await host.use("search").find({ query })).results.length === 0) query = kinds[kind]();
   // Counting makes rg read every file to its end, as it would to print the matches.
   const patterns = query.split(" ").flatMap((word) => ["-e", word]);
   const scan = { command: [rg, "-F", "--count", ...patterns, join(w.home, "sessions")] };
