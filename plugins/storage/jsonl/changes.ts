@@ -20,13 +20,21 @@ interface Cursor {
   sessions: number;
 }
 
-export function noteChange({ journal }: Layout, id: string): void {
+/** Notes how the sessions folder's time moved, so that a reader need not take it for a hand's work. */
+export function makeFolder(layout: Layout, id: string): void {
+  const before = folderTime(layout);
+  mkdirSync(layout.folder(id), { recursive: true, mode: FOLDER_MODE });
+  noteChange(layout, `@${before} ${folderTime(layout)}`);
+}
+
+/** `line` is a session's id, or a move of the folder's time. */
+export function noteChange({ journal }: Layout, line: string): void {
   try {
     const size = sizeOf(journal);
     if (size === undefined) mkdirSync(dirname(journal), { recursive: true, mode: FOLDER_MODE });
     const fresh = size === undefined || size > MAX_JOURNAL_BYTES;
     if (fresh) rmSync(journal, { force: true });
-    appendFileSync(journal, `${fresh ? `#${crypto.randomUUID()}\n` : ""}${id}\n`, {
+    appendFileSync(journal, `${fresh ? `#${crypto.randomUUID()}\n` : ""}${line}\n`, {
       mode: FILE_MODE,
     });
   } catch {
@@ -42,7 +50,7 @@ export function changesSince(layout: Layout, cursor: string | undefined): Change
   const now = {
     journal: text.slice(0, text.indexOf("\n") + 1),
     offset: text.lastIndexOf("\n") + 1,
-    folderTime: statOf(layout.sessions)?.mtimeMs ?? 0,
+    folderTime: folderTime(layout),
   };
   const sweep =
     last?.journal !== now.journal ||
@@ -55,14 +63,23 @@ export function changesSince(layout: Layout, cursor: string | undefined): Change
     return { cursor: JSON.stringify(next), changed, all: changed.map(({ id }) => id) };
   }
 
-  const noted = [...new Set(text.slice(last.offset, now.offset).split("\n"))].filter(isSafeName);
+  const lines = text.slice(last.offset, now.offset).split("\n");
+  const noted = [...new Set(lines)].filter(isSafeName);
+  const explainedTime = lines.reduce(
+    (time, line) => (line.startsWith(`@${time} `) ? Number(line.split(" ")[1]) : time),
+    last.folderTime,
+  );
   const changed = versions(layout, noted);
   const next = JSON.stringify({ ...last, ...now });
-  if (last.folderTime === now.folderTime && changed.length === noted.length) {
+  if (explainedTime === now.folderTime && changed.length === noted.length) {
     return { cursor: next, changed };
   }
   const gone = noted.filter((id) => !existsSync(layout.record(id)));
   return { cursor: next, changed, all: layout.folders().filter((id) => !gone.includes(id)) };
+}
+
+function folderTime(layout: Layout): number {
+  return statOf(layout.sessions)?.mtimeMs ?? 0;
 }
 
 function versions(layout: Layout, ids: readonly string[]): Changes["changed"] {

@@ -6,14 +6,12 @@ import {
   constants,
   fstatSync,
   ftruncateSync,
-  mkdirSync,
   openSync,
   readFileSync,
   writeSync,
 } from "node:fs";
-import { dirname } from "node:path";
 import { BusyError, type Holder } from "../../../core/index.ts";
-import { FILE_MODE, FOLDER_MODE, statOf } from "./layout.ts";
+import { FILE_MODE, statOf } from "./layout.ts";
 
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4;
 
@@ -33,8 +31,7 @@ let libc: Libc | undefined;
 /** Returns the way to let go. */
 export function takeLock(path: string, id: string, surface: string): () => void {
   libc ??= loadLibc();
-  mkdirSync(dirname(path), { recursive: true, mode: FOLDER_MODE });
-  const fd = openSync(path, constants.O_RDWR | constants.O_CREAT, FILE_MODE);
+  const fd = openLock(path, id);
   try {
     if (libc.flock(fd, EXCLUSIVE_WITHOUT_WAITING) !== 0) {
       const errno = read.i32(libc.errno);
@@ -50,6 +47,15 @@ export function takeLock(path: string, id: string, surface: string): () => void 
     throw error;
   }
   return () => closeSync(fd);
+}
+
+function openLock(path: string, id: string): number {
+  try {
+    return openSync(path, constants.O_RDWR | constants.O_CREAT, FILE_MODE);
+  } catch (error) {
+    // The last holder is just now removing the folder.
+    throw (error as NodeJS.ErrnoException).code === "ENOENT" ? new BusyError(id) : error;
+  }
 }
 
 function loadLibc(): Libc {

@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { SkeinError, type Writer } from "../../../core/index.ts";
-import { noteChange } from "./changes.ts";
+import { makeFolder, noteChange } from "./changes.ts";
 import { FILE_MODE, FOLDER_MODE, type Layout, statOf } from "./layout.ts";
 import { LF } from "./lines.ts";
 import { takeLock } from "./lock.ts";
@@ -27,6 +27,7 @@ const BATCH_BYTES = 256 * 1024;
 
 export function openWriter(layout: Layout, id: string, surface: string): Writer {
   const fresh = !existsSync(layout.folder(id));
+  if (fresh) makeFolder(layout, id);
   const writer = new FileWriter(layout, id, fresh, takeLock(layout.lock(id), id, surface));
   try {
     writer.endUnfinishedLine();
@@ -190,7 +191,8 @@ class FileWriter implements Writer {
   }
 }
 
-function withLineEnds(lines: readonly Text[]): Buffer {
+function withLineEnds(lines: readonly Text[]): Text {
+  if (lines.every((line) => typeof line === "string")) return [...lines, ""].join("\n");
   const parts = lines.flatMap((line) => [
     typeof line === "string" ? Buffer.from(line) : line,
     NEWLINE,
