@@ -87,7 +87,19 @@ async function serve(encodingOf: (bytes: Buffer) => Encoding): Promise<void> {
   const { readFileSync, statSync } = process.getBuiltinModule("node:fs");
   const MARGIN = 2_000;
   const decoder = new TextDecoder();
-  const input = console[Symbol.asyncIterator]();
+
+  /** `console`'s own lines cost the square of their length, and a whole blob comes on one. */
+  async function* requests(): AsyncGenerator<string> {
+    let open = "";
+    for await (const text of Bun.stdin.stream().pipeThrough(new TextDecoderStream())) {
+      const lines = text.split("\n");
+      lines[0] = open + lines[0];
+      open = lines.pop() ?? "";
+      yield* lines;
+    }
+  }
+
+  const input = requests();
   const { source, flags, context, most, maxBytes }: Query = JSON.parse((await input.next()).value);
   const pattern = new RegExp(source, flags);
   // Most files have no match, and one pass shows that, if the pattern cannot see past a line's end.
@@ -127,8 +139,8 @@ async function serve(encodingOf: (bytes: Buffer) => Encoding): Promise<void> {
     return lines.length > 0 ? { path, lines } : undefined;
   }
 
-  for await (const batch of { [Symbol.asyncIterator]: () => input }) {
-    for (const subject of JSON.parse(batch || "[]")) {
+  for await (const batch of input) {
+    for (const subject of JSON.parse(batch)) {
       const matches = search(subject);
       if (matches) await Bun.write(Bun.stdout, `${JSON.stringify(matches)}\n`);
     }

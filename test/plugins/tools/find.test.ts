@@ -5,7 +5,7 @@ import { createHost } from "../../../core/index.ts";
 import paths from "../../../plugins/permissions/paths.ts";
 import { grep } from "../../../plugins/tools/files/grep.ts";
 import files from "../../../plugins/tools/files/index.ts";
-import { toolWorld } from "../../support/calls.ts";
+import { calling, toolWorld } from "../../support/calls.ts";
 import { scratchFolder } from "../../support/host.ts";
 
 test("grep and glob see the files that git sees, with no program installed", async () => {
@@ -141,4 +141,12 @@ test("grep never says that there is no match only because of how it was asked", 
     expect.stringContaining("Each line is searched alone"),
     expect.stringContaining("binary is binary"),
   ]);
+});
+
+test("grep finds the last line of a long output", async () => {
+  using w = toolWorld({ flags: ["--permissions", "full"] });
+  const [{ blob }] = await w.call([["bash", { command: "yes é語 | head -n 500000; echo end🧶" }]]);
+  w.script.push(calling(["grep", { pattern: "[^é語]", path: `blob:${blob}` }]));
+  await w.run(["--resume", "s1", "-p", "find it"]);
+  expect(w.results("s1")[1].text).toBe(`blob:${blob}:500001:end🧶`);
 });
