@@ -2,6 +2,9 @@
 // nothing left to wait for, one that is still running never will finish, and can be failed.
 import { SkeinError } from "../../core/index.ts";
 
+/** For work to wind up by itself after an interrupt. */
+const GRACE_MS = 1_000;
+
 /** How to fail each piece of work that is under way. */
 const running = new Set<() => void>();
 
@@ -14,14 +17,26 @@ export function failStalledWork(): void {
   });
 }
 
-export async function unlessStalled<T>(plugin: string, work: () => T): Promise<Awaited<T>> {
+/** Also gives up on work that ignores its signal, which would otherwise hold a surface for ever. */
+export async function unlessStalled<T>(
+  plugin: string,
+  work: () => T,
+  signal?: AbortSignal,
+): Promise<Awaited<T>> {
   const { promise: stalled, reject } = Promise.withResolvers<never>();
   const what = `Plugin "${plugin}" was waiting for something that can never happen.`;
   const fail = (): void => reject(new SkeinError("failed", what));
+  let grace: Timer | undefined;
+  const giveUp = (): void => {
+    grace = setTimeout(reject, GRACE_MS, signal?.reason);
+  };
   running.add(fail);
+  signal?.addEventListener("abort", giveUp);
   try {
     return await Promise.race([work(), stalled]);
   } finally {
     running.delete(fail);
+    signal?.removeEventListener("abort", giveUp);
+    clearTimeout(grace);
   }
 }

@@ -48,7 +48,14 @@ function watch<T extends { name: string }>(plugin: string, kind: keyof Registry,
   const own = item.run.bind(item);
   // What a tool throws is its answer to the model. A command's would not say where it came from.
   const attend = kind === "command" ? named : unlessStalled;
-  return replacing({ run: (...args: unknown[]) => attend(plugin, () => own(...args)) });
+  const run = (...args: unknown[]): unknown => attend(plugin, () => own(...args), signalIn(args));
+  return replacing({ run });
+}
+
+/** A check is given its signal, and the other kinds a context that ends their arguments. */
+function signalIn(args: readonly unknown[]): AbortSignal | undefined {
+  const last = args.at(-1);
+  return [last, Object(last).signal].find((each) => each instanceof AbortSignal);
 }
 
 async function adapterOf(plugin: string, provider: Provider): Promise<Adapter> {
@@ -63,12 +70,12 @@ async function adapterOf(plugin: string, provider: Provider): Promise<Adapter> {
   };
 }
 
-async function named<T>(plugin: string, work: () => T): Promise<Awaited<T>> {
+async function named<T>(plugin: string, work: () => T, signal?: AbortSignal): Promise<Awaited<T>> {
   try {
-    return await unlessStalled(plugin, work);
+    return await unlessStalled(plugin, work, signal);
   } catch (cause) {
     const aborted = cause instanceof Error && cause.name === "AbortError";
-    if (cause instanceof SkeinError || aborted) throw cause;
+    if (cause instanceof SkeinError || aborted || signal?.aborted) throw cause;
     throw new SkeinError("failed", `Plugin "${plugin}" failed: ${messageOf(cause)}`, { cause });
   }
 }

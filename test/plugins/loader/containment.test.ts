@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { fakeModel } from "../../support/fake-model.ts";
-import { terminal } from "../../support/terminal.ts";
+import { KEY, terminal } from "../../support/terminal.ts";
 import { jsonLines, world } from "../../support/world.ts";
 import { install, plugin, results, saying, tool } from "./support.ts";
 
@@ -113,6 +113,30 @@ test.each(["new Promise(() => {})", "undefined.field"])(
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^Plugin "odd" [^\n]*\n$/)]);
   },
 );
+
+test("a command or tier that ignores an interrupt does not hold the screen or the session", async () => {
+  using model = fakeModel(["word ".repeat(900), "second answer", "third answer"]);
+  using w = world({ model, config: "[compaction]\ncheckpoint = false" });
+  const hang = (what: string) => `run: () => new Promise(() => console.log("${what} waits"))`;
+  const body = `host.register("command", { name: "hang", summary: "", ${hang("command")} });
+    host.register("tier", { name: "summary", at: 0.85, ${hang("tier")} });`;
+  install(w, "deaf.ts", plugin("deaf", body));
+  await w.run(["--session-id", "s", "--headless"], { stdin: "one\ntwo\n" });
+  using t = terminal(w, ["--resume", "s"]);
+  for (const [line, sign] of [
+    ["/hang", "command waits"],
+    ["/compact", "tier waits"],
+  ]) {
+    await t.sees("Ask anything");
+    t.type(`${line}\r`);
+    await t.sees(sign);
+    await t.sees("Type to steer");
+    t.type(KEY.escape);
+  }
+  await t.sees("Ask anything");
+  t.type("three\r");
+  expect(await t.sees("third answer")).not.toContain("busy");
+});
 
 test("however a plugin prints, stdout holds only the protocol", async () => {
   using model = fakeModel(({ messages }) =>
