@@ -37,9 +37,14 @@ export function isReplacement({ message }: ContextItem): boolean {
 
 /** How many replies the model has given since the last summary, if there was one. */
 export function stepsSinceSummary(context: readonly ContextItem[]): number {
-  const summary = context.findLast(isReplacement);
-  if (!summary) return Infinity;
-  const since = context.filter(({ id }) => seqOf(id) > seqOf(summary.id));
+  return stepsSince(context.filter(isReplacement), context);
+}
+
+/** How many replies were recorded after the latest of these messages, if there is one. */
+export function stepsSince(marks: readonly ContextItem[], context: readonly ContextItem[]): number {
+  if (marks.length === 0) return Infinity;
+  const latest = marks.reduce((seq, { id }) => Math.max(seq, seqOf(id)), 0);
+  const since = context.filter(({ id }) => seqOf(id) > latest);
   return since.filter(({ message }) => message.role === "assistant").length;
 }
 

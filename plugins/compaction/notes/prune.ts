@@ -1,18 +1,29 @@
 // Old bulky tool results become one line each.
-import { type Edit, seqOf, type ToolResultMessage, textOf } from "../../../core/index.ts";
+import {
+  type ContextItem,
+  type Edit,
+  seqOf,
+  type ToolResultMessage,
+  textOf,
+} from "../../../core/index.ts";
 import type { Pass } from "../../contracts/index.ts";
 import { subjectOf } from "../../render/calls.ts";
 import { count, oneLine } from "../../render/text.ts";
 import { type Exchange, exchangesIn, failed } from "../calls.ts";
-import { messageBytes, sum } from "../size.ts";
+import { contextBytes, messageBytes, stepsSince, sum } from "../size.ts";
 
 const BULKY_BYTES = 600;
 /** Each pass breaks the provider's cache, so it waits until it frees this share of the room. */
 const LEAST_GAIN = 0.25;
+/** In a small window one result frees that much, so a pass also waits, while the room allows. */
+const REST = { steps: 5, untilFull: 0.75 };
 
-export function prune({ cause, older, room }: Pass): Pick<Edit, "changes"> | undefined {
+export function prune({ cause, older, room, session }: Pass): Pick<Edit, "changes"> | undefined {
   // A summary follows at once, and it should see these results.
   if (cause !== "pressure") return undefined;
+  const { context } = session.state;
+  const resting = stepsSince(context.filter(isSwapped), context) < REST.steps;
+  if (resting && contextBytes(context) < room * REST.untilFull) return undefined;
   const notes = exchangesIn(older)
     .filter(({ result }) => messageBytes(result) >= BULKY_BYTES)
     .map((exchange) => ({ ...exchange, message: noteFor(exchange) }))
@@ -22,6 +33,11 @@ export function prune({ cause, older, room }: Pass): Pick<Edit, "changes"> | und
   );
   if (gain < room * LEAST_GAIN) return undefined;
   return { changes: notes.map(({ id, message }) => ({ remove: [id], insert: [{ message }] })) };
+}
+
+/** Only an edit's messages have a dot in their ids. */
+function isSwapped({ id, message }: ContextItem): boolean {
+  return message.role === "tool_result" && id.includes(".");
 }
 
 function noteFor({ id, call, result }: Exchange): ToolResultMessage {

@@ -68,6 +68,15 @@ export function startOf(reading: Reading, at: number, last: number): number {
   return Math.round(fixed + at * (reading.budget - fixed));
 }
 
+/** How many bytes of messages, now `bytes`, would fill the prompt up to the last threshold. */
+export function roomOf(reading: Reading, last: number, bytes: number): number {
+  const { tokens, fixed, bytesPerToken } = reading;
+  // A count too high for any tokenizer is still the provider's word on how full the window is.
+  const unexplained = bytesPerToken === RATE.densest && reading.reported && tokens > fixed;
+  const rate = unexplained ? Math.min(bytesPerToken, bytes / (tokens - fixed)) : bytesPerToken;
+  return Math.max(0, startOf(reading, last, last) - fixed) * rate;
+}
+
 function rateOf(bytes: number, tokens: number): number {
   return Math.min(RATE.loosest, Math.max(RATE.densest, bytes / tokens));
 }

@@ -13,7 +13,7 @@ import {
 import type { Pass, Tier } from "../../contracts/index.ts";
 import { contextBytes, isReplacement, REPLACEMENT_SHARE, stepsSinceSummary } from "../size.ts";
 import { olderRange } from "./cut.ts";
-import { RATE_KEY, type Reading, rateValue, readGauge, startOf } from "./gauge.ts";
+import { RATE_KEY, type Reading, rateValue, readGauge, roomOf, startOf } from "./gauge.ts";
 import { type Settings, tiersOf } from "./settings.ts";
 import { shorten } from "./shorten.ts";
 
@@ -61,10 +61,8 @@ export async function runPasses(host: Host, settings: Settings, job: Job): Promi
   const last = tiers.at(-1)?.at ?? 1;
   const start = gaugeOf(host, session, job.refused);
   const { bytesPerToken, fixed, budget } = start;
-  const room = Math.min(
-    Math.max(0, startOf(start, last, last) - fixed) * bytesPerToken,
-    job.squeeze ? contextBytes(session.state.context) * job.squeeze : Infinity,
-  );
+  const bytes = contextBytes(session.state.context);
+  const room = Math.min(roomOf(start, last, bytes), job.squeeze ? bytes * job.squeeze : Infinity);
   const report: Report = { before: size(start), after: size(start), shrunk: [], ran: [] };
 
   for (const tier of tiers) {

@@ -165,3 +165,22 @@ test("with auto off, only /compact compacts", async () => {
   await b.command("/compact");
   expect((await b.turn("Again", [say("Yes")])).status).toBe("ok");
 });
+
+test("in a small window, old results are still pruned in batches and not at every step", async () => {
+  using b = await bed();
+  await b.turn(
+    "Build it",
+    times(30, (at) => run(5_000, `make ${at}`)),
+  );
+  const breaks = b.seen.filter(({ text }, at) => at > 0 && !text.startsWith(b.seen[at - 1].text));
+  expect(b.purposes()).toEqual([]);
+  expect(breaks.length).toBeWithin(1, 6);
+});
+
+test("a reported size is believed even when it is far more than the text explains", async () => {
+  using b = await bed({ window: 200_000, usage: false });
+  await chat(b, 3);
+  await b.turn("More", [{ ...say("Yes."), usage: { input_tokens: 160_000, output_tokens: 2 } }]);
+  await b.turn("Go on");
+  expect(b.purposes()).toContain("summary");
+});
