@@ -1,4 +1,5 @@
-// Reading skein's own export, or a record copied by hand, back in. Entries keep their bytes.
+// Reading skein's own export, or a record copied by hand, back in. Entries keep their bytes,
+// but for the header's ids and the entries that grant a permission.
 import {
   claimedType,
   type EntryOf,
@@ -14,11 +15,14 @@ import {
   type Writer,
 } from "../../../core/index.ts";
 import { BLOB_LINE } from "./archive.ts";
+import { grantsIn, withoutGrants } from "./grants.ts";
 import type { Job, Landed } from "./job.ts";
 import { type Slot, slotsOf } from "./slots.ts";
 import { rowIn } from "./source.ts";
 
 const BATCH_LENGTH = 8_000_000;
+const NO_GRANTS =
+  "its permission mode and approvals are not carried over. To widen them, resume with --permissions";
 
 /** One session's stretch of the file. */
 interface Packed {
@@ -50,10 +54,6 @@ export async function* unpackArchive(job: Job): AsyncGenerator<Landed> {
       }
       ids.set(header.uuid, id);
       const { state } = await job.host.sessions.open(id, { surface: job.surface });
-      const mode = state.setup?.permissions;
-      if (status === "new" && (mode === "full" || mode === "edits" || state.values.approved)) {
-        job.remarks.add(`session ${id} comes with its ${mode} mode and the approvals given in it`);
-      }
       yield { session_id: id, title: titleOf(state), status };
       break;
     }
@@ -81,6 +81,7 @@ async function contents({ source, remarks, pace }: Job): Promise<Packed[]> {
     if (entry && "format" in entry && entry.format > FORMAT) {
       throw new SkeinError("failed", "a newer skein wrote it. Upgrade skein to import it");
     }
+    if (entry && grantsIn(entry)) remarks.add(NO_GRANTS);
     if (entry?.type === "header") {
       if (last) last.end = start;
       sessions.push({ header: entry, start, end: source.size, blobs: new Map() });
@@ -119,7 +120,7 @@ async function* entryLines(
   for (const { text, start: at } of source.lines(start, end)) {
     await pace((1 + at / source.size) / 2);
     if (at === start) yield jsonLine(header);
-    else if (text !== undefined && !text.startsWith(BLOB_LINE)) yield text;
+    else if (text !== undefined && !text.startsWith(BLOB_LINE)) yield withoutGrants(text);
   }
 }
 
@@ -135,7 +136,9 @@ async function put(job: Job, packed: Packed): Promise<Landed["status"] | undefin
     if (here === "") continue;
     const { value: there } = await lines.next();
     if (there === undefined) return "unchanged";
-    if (there !== here && claimedType(here) !== "header") return undefined;
+    // A session that comes back from elsewhere still has its grants here.
+    const same = there === here || claimedType(here) === "header" || there === withoutGrants(here);
+    if (!same) return undefined;
   }
   const next = end === undefined ? undefined : await lines.next();
   if (next?.done) return "unchanged";

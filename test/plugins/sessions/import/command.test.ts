@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { fakeModel } from "../../../support/fake-model.ts";
 import { terminal } from "../../../support/terminal.ts";
 import { FAKE_KEY, world } from "../../../support/world.ts";
-import { lastSent, listed, say } from "../support.ts";
+import { lastSent, listed, say, writes } from "../support.ts";
 import { claude, jsonl, PNG, SAMPLES } from "./sources.ts";
 
 const files = Object.fromEntries(
@@ -122,7 +122,10 @@ test("a JSONL export carries spill files and sub-agents to another machine, and 
 
   await say(here, "s", "two");
   expect(await carry()).toMatchObject([{ session_id: "s", updated: true }]);
-  expect(there.read(there.recordPath("s"))).toBe(here.read(here.recordPath("s")));
+  const besidesSetups = (w) => w.read(w.recordPath("s")).replace(/^.*"type":"setup".*$/gm, "");
+  expect(besidesSetups(there)).toBe(besidesSetups(here));
+  const requests = async (w) => (await w.run(["session", "requests", "s"])).stdout;
+  expect(await requests(there)).toBe(await requests(here));
 
   await say(there, "s", "three there");
   expect(lastSent(model)).toContain("two");
@@ -150,4 +153,37 @@ test("an export never overwrites a namesake, and a header cannot name a path", a
   expect(imported.map(({ session_id }) => session_id).join()).toMatch(/^\w{8},\w{8}$/);
   expect(warnings).toHaveLength(1);
   expect((await there.json(["session", "show", "s"])).title).toBe("theirs");
+});
+
+test("an export brings no permission along, whether it is new here or comes back", async () => {
+  using model = fakeModel(["ok", writes("a.txt", "1"), "ok"]);
+  using here = world({ model });
+  using there = world({ model });
+  const carry = async (from, to) => {
+    const { stdout } = await from.run(["session", "export", "s", "--format", "jsonl"]);
+    return to.json(["import", to.write("s.jsonl", stdout)]);
+  };
+  const mode = async (w) => (await w.json(["session", "show", "s"])).permissions;
+  await say(here, "s", "one", "--permissions", "full");
+  expect((await carry(here, there)).warnings[0].warning).toContain("not carried over");
+  expect(there.entries("s")[1].granted_elsewhere).toEqual({ permissions: "full" });
+  await say(there, "s", "write it");
+  expect(existsSync(join(here.workspace, "a.txt"))).toBe(false);
+
+  await say(there, "s", "three", "--permissions", "full");
+  expect((await carry(there, here)).imported).toMatchObject([{ session_id: "s", updated: true }]);
+  expect(await mode(here)).toBe("ask");
+  expect((await here.run(["session", "verify", "s"])).code).toBe(0);
+});
+
+test("what a killed import left is no session, and the next import replaces it", async () => {
+  using w = world({ files });
+  const [{ session_id: id }] = (await w.json(["import", "in/pi.jsonl"])).imported;
+  const left = `${w.recordPath(id)}.new`;
+  renameSync(w.recordPath(id), left);
+  appendFileSync(left, '{"seq":');
+  expect(await listed(w, ["--all"])).toEqual([]);
+  expect((await w.json(["import", "in/pi.jsonl"])).imported).toMatchObject([{ session_id: id }]);
+  expect(readdirSync(join(w.home, "sessions", id))).not.toContain("session.jsonl.new");
+  expect((await w.run(["session", "verify", id])).code).toBe(0);
 });
