@@ -4,7 +4,8 @@ export default definePlugin({
   name: "rewind",
   setup(host) {
     host.register("command", {
-      name: "rewind",
+      name: "session rewind",
+      slash: "rewind",
       access: "write",
       usage: "[SEQ|last] [conversation|files|both]",
       summary: "Go back to before an earlier prompt",
@@ -14,9 +15,9 @@ export default definePlugin({
         yes: { short: "y", help: "Do not ask first" },
       },
       examples: [
-        "skein rewind 3f2a",
-        "skein rewind 3f2a last --preview",
-        "skein rewind 3f2a 41 files",
+        "skein session rewind 3f2a",
+        "skein session rewind 3f2a last --preview",
+        "skein session rewind 3f2a 41 files",
       ],
       run: async (call) => (await import("./command.ts")).rewind(host, call),
     });

@@ -34,8 +34,8 @@ test("a rewind restores the conversation and the exact bytes, and can itself be 
   await say(w, "s", "third");
   expect(lastSent(model)).toBe("first\nok\nthird");
 
-  const { points } = await w.json(["rewind", "s"]);
-  await w.run(["rewind", "s", String(points.find(({ kind }) => kind === "rewind").seq)]);
+  const { points } = await w.json(["session", "rewind", "s"]);
+  await w.run(["session", "rewind", "s", String(points.find(({ kind }) => kind === "rewind").seq)]);
   expect([w.read(".env"), w.read("new/b.txt")]).toEqual([original.replace("a=1", "a=2"), "b"]);
   await say(w, "s", "fourth");
   expect(lastSent(model)).toMatch(/second.*changed\nfourth$/s);
@@ -60,7 +60,13 @@ test("a rewind never reverts someone else's work, and shows each conflict", asyn
   renameSync(join(w.workspace, "linked"), join(w.root, "outside"));
   symlinkSync(join(w.root, "outside"), join(w.workspace, "linked"));
 
-  const { files } = await w.json(["rewind", "a", String(promptSeq(w, "a", "first")), "files"]);
+  const { files } = await w.json([
+    "session",
+    "rewind",
+    "a",
+    String(promptSeq(w, "a", "first")),
+    "files",
+  ]);
   expect(files.map(({ action }) => action)).toEqual(["remove", "keep", "keep", "keep"]);
   const left = ["theirs", "later", "between", "linked"].map(w.read);
   expect(left).toEqual(["by B", "by hand", "by A again\nby hand\n", "by A\n"]);
@@ -105,7 +111,7 @@ test("a fork rewinds to a prompt that it was given, with its parent gone", async
   writeRecord(w.home, "p", ["one", reply("a"), "two", reply("b")], { workspace: w.workspace });
   const { session_id: id } = await w.json(["session", "fork", "p"]);
   rmSync(join(w.home, "sessions", "p"), { recursive: true });
-  expect((await w.json(["rewind", id, "last"])).draft).toBe("two");
+  expect((await w.json(["session", "rewind", id, "last"])).draft).toBe("two");
   await say(w, id, "three");
   expect(lastSent(model)).toBe("one\na\nthree");
 });
@@ -136,7 +142,7 @@ test("on a terminal a rewind asks where to and shows what it will do first", asy
   using model = fakeModel([writes("a.txt", "new")]);
   using w = world({ model, files: { "a.txt": "old" } });
   await say(w, "s", "change it", ...EDITS);
-  using t = terminal(w, ["rewind", "s"]);
+  using t = terminal(w, ["session", "rewind", "s"]);
   await t.sees("change it");
   t.type(KEY.enter);
   expect(await t.sees("Rewind only the files")).toContain("restore a.txt");
