@@ -17,7 +17,7 @@ export interface Launcher {
 export type Repository = NonNullable<Setup["repository"]>;
 
 export interface Repositories {
-  /** `undefined` outside a git repository, and for a folder that is gone. Starts no process. */
+  /** Outside git, the folder itself. `undefined` for one that is gone. Starts no process. */
   of(folder: string): Repository | undefined;
 }
 

@@ -1,4 +1,5 @@
 // Which repository a folder is in. Read from git's own files: a process would cost a whole start.
+// A folder outside git stands as its own repository, so that it too is recognised after a move.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { definePlugin } from "../../core/index.ts";
@@ -14,17 +15,21 @@ export default definePlugin({
 
 export function repositoryOf(folder: string): Repository | undefined {
   try {
-    const own = existsSync(folder) ? gitFolderOf(realpathSync(folder)) : undefined;
-    if (!own) return undefined;
+    const real = realpathSync(folder);
+    const own = gitFolderOf(real);
+    if (!own) return { path: real, origin: birthmarkOf(real) };
     // A linked worktree has a HEAD of its own, and shares the rest.
     const common = realpathSync(resolve(own, read(own, "commondir").trim()));
     return {
       path: basename(common) === ".git" ? dirname(common) : common,
       branch: branchIn(read(own, "HEAD")),
-      origin: remoteIn(read(common, "config")) ?? firstCommitIn(read(common, "logs/HEAD")),
+      origin:
+        remoteIn(read(common, "config")) ??
+        firstCommitIn(read(common, "logs/HEAD")) ??
+        birthmarkOf(common),
     };
   } catch {
-    // A repository that this user cannot read is, for us, a plain folder.
+    // Gone, or out of this user's reach: known by its path alone.
     return undefined;
   }
 }
@@ -68,4 +73,10 @@ export function projectAt(url: string): string {
 function firstCommitIn(log: string): string | undefined {
   const commit = /^\w+ (\w+) /.exec(log)?.[1];
   return commit && `commit:${commit}`;
+}
+
+/** Lasts through a rename. An inode is soon reused, so it says nothing without its time of birth. */
+function birthmarkOf(folder: string): string | undefined {
+  const { ino, birthtimeNs } = statSync(folder, { bigint: true });
+  return birthtimeNs > 0n ? `folder:${ino}-${birthtimeNs}` : undefined;
 }

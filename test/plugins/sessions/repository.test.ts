@@ -15,7 +15,10 @@ test("worktrees and subfolders share a repository, and each has its own branch",
   git(w, main, "checkout", "--detach");
   expect(repositoryOf(main)).toEqual(shared);
   expect(repositoryOf(join(main, "gone"))).toBeUndefined();
-  expect(repositoryOf(w.workspace)).toBeUndefined();
+  expect(repositoryOf(w.workspace)).toEqual({
+    path: w.workspace,
+    origin: expect.stringMatching(/^folder:/),
+  });
 });
 
 test.each([

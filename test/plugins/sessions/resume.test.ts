@@ -67,19 +67,31 @@ test("worktrees are listed together, and each continues its own session first", 
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("--cwd") });
 });
 
-test("a moved project keeps its sessions, and --cwd rebinds one and tells the model", async () => {
-  using model = fakeModel();
-  using w = world({ model });
-  const [old, moved] = [repository(w, "old"), join(w.root, "moved")];
-  await w.run(["--session-id", "s", "-p", "one"], { cwd: old });
-  renameSync(old, moved);
-  expect(await listed(w, [], moved)).toEqual(["s"]);
-  expect(await listed(w, [], repository(w, "stranger"))).toEqual([]);
-  expect((await w.run(["-r", "s", "--cwd", moved, "-p", "two"])).code).toBe(0);
-  expect(lastSent(model)).toContain(`moved from ${old} to ${moved}`);
-  expect((await w.run(["-r", "s", "-p", "three"])).code).toBe(0);
-  expect((await w.run(["session", "verify", "s"])).code).toBe(0);
-});
+function emptyRepository(w, name) {
+  git(w, folder(w, name), "init");
+  return folder(w, name);
+}
+
+test.each([
+  ["repository", repository],
+  ["repository with no commit", emptyRepository],
+  ["plain folder", folder],
+])(
+  "a moved %s keeps its sessions, and --cwd rebinds one and tells the model",
+  async (_, project) => {
+    using model = fakeModel();
+    using w = world({ model });
+    const [old, moved] = [project(w, "old"), join(w.root, "moved")];
+    await w.run(["--session-id", "s", "-p", "one"], { cwd: old });
+    renameSync(old, moved);
+    expect(await listed(w, [], moved)).toEqual(["s"]);
+    expect(await listed(w, [], project(w, "stranger"))).toEqual([]);
+    expect((await w.run(["-r", "s", "--cwd", moved, "-p", "two"])).code).toBe(0);
+    expect(lastSent(model)).toContain(`moved from ${old} to ${moved}`);
+    expect((await w.run(["-r", "s", "-p", "three"])).code).toBe(0);
+    expect((await w.run(["session", "verify", "s"])).code).toBe(0);
+  },
+);
 
 test("the picker reaches other workspaces, and offers to rebind a folder that is gone", async () => {
   using model = fakeModel(["the answer"]);
@@ -135,4 +147,30 @@ test("show gives tokens, cache hits and the title, with no index", async () => {
   expect(stdout).toMatch(/Title +first words/);
   expect(stdout).toMatch(/Tokens +2,000 in, 30 out\nCache hits +1,500 tokens, 75%/);
   expect((await say(w, "s", "more")).code).toBe(0);
+});
+
+test("a new folder never inherits the sessions of one that was removed", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  await w.run(["-p", "one"], { cwd: folder(w, "old") });
+  rmSync(join(w.root, "old"), { recursive: true });
+  expect(await listed(w, [], folder(w, "new"))).toEqual([]);
+});
+
+test("--role on a resume takes the old role's tool restriction away, but never the user's", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  w.write(join(w.home, "roles/review.md"), "---\ntools: read, grep\n---\nReview.");
+  w.write(join(w.home, "roles/plain.md"), "Be plain.");
+  const rules = async (id, ...flags) => {
+    expect((await say(w, id, "hi", ...flags)).code).toBe(0);
+    const { role, only_tools } = w.entries(id).findLast(({ setup }) => setup).setup;
+    return [role, only_tools];
+  };
+  expect(await rules("a", "--role", "review")).toEqual(["review", ["read", "grep"]]);
+  expect(await rules("a", "--role", "plain")).toEqual(["plain", undefined]);
+  await rules("a", "--role", "review");
+  expect(await rules("a", "--role", "none")).toEqual([undefined, undefined]);
+  await rules("b", "--role", "review", "--tools", "read");
+  expect(await rules("b", "--role", "plain")).toEqual(["plain", ["read"]]);
 });
