@@ -11,7 +11,7 @@ const stamp = join(root, "node_modules", ".installed-lock");
 const lock = readFileSync(join(root, "bun.lock"), "utf8");
 
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== lock) {
-  const version = JSON.parse(readFileSync(join(root, "package.json"), "utf8")).dependencies.bun;
+  const version = JSON.parse(readFileSync(join(root, "package.json"), "utf8")).devDependencies.bun;
   const install = ["install", "--frozen-lockfile"];
   const [command, ...args] = process.versions.bun
     ? [process.execPath, ...install]
