@@ -20,5 +20,6 @@ function convert(schema: JsonObject): ZodType {
 }
 
 export function describe(schema: StandardSchema): object {
+  if (!("_zod" in schema)) throw new Error("its schema has no JSON Schema form. Use zod 4.");
   return toJSONSchema(schema as ZodType, { io: "input" });
 }
