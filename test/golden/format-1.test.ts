@@ -71,13 +71,14 @@ test("every session resumes as it was left, and its old lines stay as they are",
     expect((await w.run(["session", "verify", id])).code).toBe(0);
   }
   for (const { raw } of [sent.main, sent.fork]) {
-    for (const kept of ["Never use kerosene", "must be cotton", "polish the glass", "on Fridays"]) {
+    for (const kept of ["Never use kerosene", "must be cotton", "polish the glass"]) {
       expect(raw).toContain(kept);
     }
     expect(raw).not.toContain("mirror");
   }
   expect(sent.agent.raw).toContain("One wick.");
   expect(sent.imported.raw).toContain("It stays.");
+  expect(sent.apis.raw).toContain("on Fridays");
   expect(sent.apis.raw).not.toContain("Read it through");
   expect(sent.apis.raw).toContain("Review, and change nothing.");
   expect([sent.apis.path, sent.apis.body.tools.length]).toEqual(["/api/chat", 2]);
