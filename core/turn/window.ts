@@ -1,4 +1,4 @@
-import { BusyError, SkeinError } from "../errors.ts";
+import { BusyError } from "../errors.ts";
 import type { Host } from "../host/plugin.ts";
 import {
   type Draft,
@@ -8,16 +8,15 @@ import {
   type Setup,
   type State,
 } from "../record/entries.ts";
-import { applyEdit } from "../record/fold.ts";
 import type { Damage } from "../record/ledger.ts";
 import type { AssistantMessage } from "../record/messages.ts";
 import { OpenRecord } from "../record/open-record.ts";
-import { brokenPairs } from "../record/pairs.ts";
 import { Capture } from "./capture.ts";
+import { checkDrafts } from "./drafts.ts";
 import { callModel } from "./model-call.ts";
 import { modelName } from "./provider.ts";
 import { repair } from "./repair.ts";
-import type { Choices, Drafts, ModelCall, OpenOptions, PluginDraft, Session } from "./session.ts";
+import type { Choices, Drafts, ModelCall, OpenOptions, Session } from "./session.ts";
 import { planSetup } from "./setup.ts";
 import { startTurn, type Turn, type TurnOptions } from "./turn.ts";
 
@@ -222,23 +221,4 @@ export class SessionWindow implements Session {
 
 function defined(choices: Choices): Choices {
   return Object.fromEntries(Object.entries(choices).filter(([, value]) => value !== undefined));
-}
-
-function checkDrafts(state: State, drafts: readonly PluginDraft[]): void {
-  for (const draft of drafts) {
-    if (!["message", "edit", "state", "fact"].includes(draft.type)) {
-      throw new SkeinError("failed", `Only core can write a "${draft.type}" entry.`);
-    }
-    if (draft.type !== "edit") continue;
-    const after = applyEdit(state.context, draft, 0);
-    if (new Set(after.map(({ id }) => id)).size < after.length) {
-      throw new SkeinError("failed", `The edit "${draft.reason}" would hold a message twice.`);
-    }
-    if (brokenPairs(after).length > brokenPairs(state.context).length) {
-      throw new SkeinError(
-        "failed",
-        `The edit "${draft.reason}" would part a call from its result.`,
-      );
-    }
-  }
 }

@@ -48,7 +48,7 @@ export function contain(host: Host, suspects: Suspects): void {
 }
 
 /** The plugin nearest the top of a stack. Some errors carry none, and then it is a guess. */
-export function blame({ names, importing }: Suspects, stack: string): string {
+function blame({ names, importing }: Suspects, stack: string): string {
   const owner = (frame: string): string[] =>
     [...names].flatMap(([root, name]) =>
       ["/", ":", "?"].some((end) => frame.includes(root + end)) ? [name] : [],

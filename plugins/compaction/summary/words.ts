@@ -57,7 +57,7 @@ export function chooseWords(all: readonly Said[], limit: number): Said[] {
 }
 
 /** A message within `limit`: its rules word for word, then as much of its start and end as fits. */
-export function abridge(text: string, limit: number): string {
+function abridge(text: string, limit: number): string {
   if (textBytes(text) <= limit) return text;
   const sentences = text.split(SENTENCE_END);
   const kept = new Map<number, string>();

@@ -132,7 +132,7 @@ function fingerprint(step: ImportStep): number {
 }
 
 /** What tells a block from any other. */
-export function blockKey(block: Message["content"][number]): string {
+function blockKey(block: Message["content"][number]): string {
   if (block.type === "tool_call")
     return `${block.id} ${block.name} ${JSON.stringify(block.arguments)}`;
   return block.type === "image" ? block.data : block.text;

@@ -42,7 +42,7 @@ export function branchChange(host: Host, { state: { setup } }: Session): string 
   return `from "${before}" to ${now.branch ? `"${now.branch}"` : "a detached HEAD"}`;
 }
 
-export function widenings(before: Setup, after: Setup): string[] {
+function widenings(before: Setup, after: Setup): string[] {
   const wider = narrower(before.permissions, after.permissions) !== after.permissions;
   const had = before.only_tools;
   const moreTools = had && (after.only_tools?.some((name) => !had.includes(name)) ?? true);

@@ -53,7 +53,7 @@ async function planFile(
  * Whether the file was ever found other than as the session left it. A change is recorded before
  * it is made, so one that failed left the file as it was before.
  */
-export function changedByOthers(chain: readonly FileChange[], current: string | null): boolean {
+function changedByOthers(chain: readonly FileChange[], current: string | null): boolean {
   return chain.some(({ before_hash, after_hash }, at) => {
     const next = chain[at + 1];
     const found = next ? next.before_hash : current;

@@ -11,7 +11,7 @@ const BUSY_TIMEOUT_MS = 5_000;
 /** The file is sound, but another version of skein laid it out. */
 class Outdated extends Error {}
 /** SQLite gave back something that was never stored. */
-export class Garbled extends Error {}
+class Garbled extends Error {}
 /** The file system refused. */
 class Unopenable extends Error {}
 

@@ -65,6 +65,6 @@ async function readOn(store: Store, id: string, { summary, bookmark }: Scanned):
 }
 
 /** A line's type, without the cost of parsing it. `undefined` when only parsing can tell. */
-export function claimOf(line: Line): string | undefined {
+function claimOf(line: Line): string | undefined {
   return claimedType(decoder.decode(line.bytes.subarray(0, CLAIM_BYTES)));
 }

@@ -34,13 +34,13 @@ test("a plugin can add a prompt section and a format to import", async () => {
 });
 
 test("plugins come from the profile, the config and the flag, and the most particular wins", async () => {
-  using w = world({ config: '[plugins]\npaths = ["~/shared/who.ts"]' });
+  using w = world({ config: '[plugins]\npaths = ["~/elsewhere/who.ts"]' });
   install(w, "who.ts", saying("who", '"profile"'));
   expect(await w.run(["who"])).toMatchObject({
     stdout: "profile\n",
     stderr: expect.stringContaining("no such file"),
   });
-  w.write("../shared/who.ts", saying("who", '"config"'));
+  w.write("../elsewhere/who.ts", saying("who", '"config"'));
   expect((await w.run(["who"])).stdout).toBe("config\n");
   w.write("draft/index.ts", saying("who", '"flag"'));
   expect((await w.run(["who", "--plugin", "draft"])).stdout).toBe("flag\n");
