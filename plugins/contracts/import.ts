@@ -28,7 +28,9 @@ export interface ImportFormat {
 }
 
 export interface ImportPlace {
-  /** Among the file's rows, from 0. */
+  /** Of the file. */
+  path: string;
+  /** Among the file's rows, from 0. For `node` and `facts` only: a second mapping does not count. */
   index: number;
   /** Reports content that cannot be carried over, such as "a PDF". Gives a stand-in for it. */
   lost(what: string): TextBlock;

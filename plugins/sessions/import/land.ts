@@ -5,10 +5,10 @@ import { recordLines, writeSpills } from "./create.ts";
 import { extend, holdsAll } from "./extend.ts";
 import type { Job, Landed } from "./job.ts";
 import { markOf, readMark } from "./mark.ts";
-import { slotsOf } from "./slots.ts";
+import { Claims, slotsOf } from "./slots.ts";
 import { type Conversation, survey } from "./survey.ts";
 
-/** A conversation with no id is known by its opening: this many steps, its title and its start. */
+/** A conversation with no id is known by its opening: this many steps, and its start. */
 const OPENING_STEPS = 2;
 
 /** Yields `undefined` for a child whose parent is not here yet, if told to wait for one. */
@@ -19,8 +19,7 @@ export async function* landConversations(
   waitForParents: boolean,
 ): AsyncGenerator<Landed | undefined> {
   const store = job.host.use("store");
-  /** Namesakes in one file take one slot after another. */
-  const nextSlot = new Map<string, number>();
+  const claims = new Claims(store);
   for await (const conversation of survey(job, format)) {
     const { outline } = conversation;
     const { id, parent, created_at } = outline.facts;
@@ -31,10 +30,9 @@ export async function* landConversations(
     }
     const key = keyOf(name, id ?? `${created_at} ${outline.digest(OPENING_STEPS)}`);
     const title = job.host.secrets.clean(outline.title() ?? `Imported from ${name}`);
+    const imported = { format: name, path: job.source.path, id, key };
     let rewritten: string | undefined;
-    for await (const slot of slotsOf(store, key, nextSlot.get(key))) {
-      if (slot.header && slot.header.imported?.key !== key) continue;
-      const imported = { format: name, path: job.source.path, id, key };
+    for await (const slot of claims.unclaimed(key)) {
       const header = {
         format: FORMAT,
         id: slot.id,
@@ -43,11 +41,10 @@ export async function* landConversations(
         imported,
       };
       const landed = await (slot.header
-        ? update(job, conversation, slot.id, title)
+        ? update(job, conversation, { ...slot.header, id: slot.id }, title)
         : create(job, conversation, header, title));
       if (!landed) {
-        if (slot.header?.imported?.path === imported.path && !nextSlot.has(key))
-          rewritten = slot.id;
+        if (id !== undefined && slot.header?.imported?.path === imported.path) rewritten = slot.id;
         continue;
       }
       if (rewritten && landed.status === "new") {
@@ -55,7 +52,6 @@ export async function* landConversations(
           `it was rewritten since it became session ${rewritten}, so it is a new session beside that`,
         );
       }
-      nextSlot.set(key, slot.number + 1);
       yield landed;
       break;
     }
@@ -107,13 +103,16 @@ async function create(
 async function update(
   job: Job,
   conversation: Conversation,
-  id: string,
+  { id, imported }: Header,
   title: string,
 ): Promise<Landed | undefined> {
   const store = job.host.use("store");
   const { outline } = conversation;
   const unchanged: Landed = { session_id: id, title, status: "unchanged" };
   const seen = await readMark(store, id);
+  // With no id to go by, another file under another title is another conversation.
+  const elsewhere = outline.facts.id === undefined && imported?.path !== job.source.path;
+  if (elsewhere && seen?.title !== title) return undefined;
   if (!seen || seen.steps > outline.length || seen.digest !== outline.digest(seen.steps)) {
     return (await holdsAll(job, conversation, id)) ? unchanged : undefined;
   }

@@ -23,3 +23,27 @@ export async function* slotsOf(store: Store, key: string, from = 0): AsyncGenera
   }
   if (free) yield free;
 }
+
+/** Namesakes in one file each need a slot of their own, in whatever order they come. */
+export class Claims {
+  #keys = new Map<string, { next: number; passed: Set<Slot> }>();
+
+  constructor(private readonly store: Store) {}
+
+  /** A key's earlier imports, then a free id. The one at which the caller stops is claimed. */
+  async *unclaimed(key: string): AsyncGenerator<Slot> {
+    const seen = this.#keys.get(key) ?? { next: 0, passed: new Set() };
+    this.#keys.set(key, seen);
+    for (const slot of [...seen.passed]) {
+      seen.passed.delete(slot);
+      yield slot;
+      seen.passed.add(slot);
+    }
+    for await (const slot of slotsOf(this.store, key, seen.next)) {
+      seen.next = Math.max(seen.next, slot.number + 1);
+      if (slot.header && slot.header.imported?.key !== key) continue;
+      yield slot;
+      seen.passed.add(slot);
+    }
+  }
+}

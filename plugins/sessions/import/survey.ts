@@ -77,6 +77,7 @@ function agentOf({ agent, node }: ImportedRow, agents: Map<string, Outline>): Ou
 
 function placeIn({ path }: Source, remark: (what: string) => void): ImportPlace {
   return {
+    path,
     index: 0,
     lost(what: string): TextBlock {
       remark(`not imported: ${what.slice(0, 100)}`);

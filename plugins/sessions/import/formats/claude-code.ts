@@ -10,6 +10,8 @@ import { inputBlocks, replyBlocks, replySteps, splitResults, userSteps } from ".
 import { type Field, isObject, object, string } from "./fields.ts";
 import { splitInjected } from "./injected.ts";
 
+const AGENT_FILE = /\/(agent-|subagents\/)[^/]*$/;
+
 export function recognises(row: JsonObject): boolean {
   if (row.type === "user" || row.type === "assistant") return isObject(row.message);
   if (row.type === "summary" || row.type === "file-history-snapshot") return true;
@@ -18,9 +20,11 @@ export function recognises(row: JsonObject): boolean {
 
 export function map(row: JsonObject, place: ImportPlace): ImportedRow {
   const id = string(row.uuid);
+  const isAgent =
+    row.isSidechain === undefined ? AGENT_FILE.test(place.path) : row.isSidechain === true;
   return {
     at: string(row.timestamp),
-    agent: row.isSidechain === true ? (string(row.agentId) ?? true) : undefined,
+    agent: isAgent ? (string(row.agentId) ?? true) : undefined,
     node: id ? { id, parent: parentOf(row) } : undefined,
     facts: factsOf(row),
     steps: stepsOf(row, place),

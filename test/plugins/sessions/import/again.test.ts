@@ -78,3 +78,33 @@ test("a source that never compacted gets a bounded context, and loses nothing", 
   const spilled = await it.store.readBlob(id, messages.at(-1).message.blob);
   expect((await new Response(spilled).text()).length).toBe(300_000);
 });
+
+const chat = (title: string | undefined, ...later: string[]) => ({
+  title,
+  messages: ["hello", "hi", ...later].map((content, at) => ({
+    role: at % 2 ? "assistant" : "user",
+    content,
+  })),
+});
+
+test("chats that open alike are told apart by their titles, and a copy is still known", async () => {
+  using it = await importer();
+  const { id } = await it.take("a.json", [chat("A")]);
+  expect((await it.take("b.json", [chat("B", "more")])).imported).toMatchObject([
+    { title: "B", updated: false },
+  ]);
+  expect((await it.take("copy.json", [chat("A")])).imported).toEqual([]);
+  expect((await it.take("a.json", [chat("Retitled")])).imported).toMatchObject([
+    { session_id: id, title: "Retitled" },
+  ]);
+});
+
+test("chats that open alike are not imported twice when their order changes", async () => {
+  using it = await importer();
+  const [one, two, three] = ["one", "two", "three"].map((text) => chat(undefined, text));
+  await it.take("a.jsonl", [one, two]);
+  expect(await it.take("a.jsonl", [three, two, one])).toMatchObject({
+    imported: [{ updated: false }],
+    warnings: [],
+  });
+});

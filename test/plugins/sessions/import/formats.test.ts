@@ -133,6 +133,7 @@ test("sub-agents become tool-sourced children, wherever their lines are and in a
   it.write("p/c1/subagents/agent-new.jsonl", [
     claude.user("s", null, "below", side({ agentId: "new" })),
   ]);
+  it.write("p/agent-bare.jsonl", [claude.user("u", null, "unmarked")]);
   it.write("p/c1.jsonl", [
     claude.user("a", null, "top"),
     claude.user("x", null, "inline", side()),
@@ -150,6 +151,7 @@ test("sub-agents become tool-sourced children, wherever their lines are and in a
   const parents = {
     beside: "top",
     below: "top",
+    unmarked: "top",
     inline: "top",
     parallel: "top",
     spawned: "fix it",
