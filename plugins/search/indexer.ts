@@ -6,7 +6,7 @@ import { cut, cutStream, type Piece } from "./text/pieces.ts";
 import { termsOf } from "./text/terms.ts";
 
 /** Raise this with any change to the passages that an entry gives. */
-const VERSION = "skein 1";
+const VERSION = "skein 2";
 
 /** Of each spilled output. Its end is in the message itself, and `recall` searches all of it. */
 const MAX_SPILLED_CHARACTERS = 4_000_000;

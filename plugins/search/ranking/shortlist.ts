@@ -1,6 +1,7 @@
 // The first stage: from the whole index to the few dozen pages that are worth a close reading.
 import type { IndexView, Page, PageQuery, Period } from "../../contracts/index.ts";
 import { type Clue, preferQuoted } from "../text/clues.ts";
+import { finishedTerms } from "../text/endings.ts";
 import type { Counted } from "./score.ts";
 
 export interface Wanted extends Pick<PageQuery, "roles" | "periods"> {
@@ -29,17 +30,26 @@ const ROUTINE_FROM = 8;
 /** The clues that occur at all, in the query's order, each with the number of pages that have it. */
 export async function countClues(view: IndexView, asked: readonly Clue[]): Promise<Counted[]> {
   const { pages: among, counts } = await view.frequencies(asked);
-  const clues = asked.map((clue, at) => ({ ...clue, count: counts[at] ?? 0, among }));
-  const unknown = clues.filter(({ count, partial }) => count === 0 && partial);
-  for (const clue of unknown) clue.prefix = true;
-  const starts = unknown.length > 0 ? (await view.frequencies(unknown)).counts : [];
-  for (const [at, clue] of unknown.entries()) clue.count = starts[at] ?? 0;
+  const counted = asked.map((clue, at) => ({ ...clue, count: counts[at] ?? 0, among }));
+  const clues = await Promise.all(counted.map((clue) => completed(view, clue)));
   const present = clues.filter(({ count }) => count > 0);
   const most = Math.max(PAGES_TO_SCORE, NEARLY_ALL * among);
   const telling = present.filter(({ count, kind }) => count <= most || kind === "quoted");
   const found = telling.some(({ kind }) => kind !== "support") ? telling : present;
   const rarest = new Set(found.toSorted((a, b) => a.count - b.count).slice(0, MAX_CLUES));
   return preferQuoted(found.filter((clue) => rarest.has(clue) || clue.kind === "quoted"));
+}
+
+/** A word that occurs nowhere is taken for the start of one that does. */
+async function completed(view: IndexView, clue: Counted): Promise<Counted> {
+  if (clue.count > 0 || clue.partial === undefined) return clue;
+  const readings = [
+    { ...clue, prefix: true },
+    ...finishedTerms(clue.partial).map((term) => ({ ...clue, terms: [term] })),
+  ];
+  const { counts } = await view.frequencies(readings);
+  const counted = readings.map((reading, at) => ({ ...reading, count: counts[at] ?? 0 }));
+  return counted.find(({ count }) => count > 0) ?? clue;
 }
 
 export async function shortlist(

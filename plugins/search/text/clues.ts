@@ -8,8 +8,8 @@ export interface Clue extends Phrase {
   /** `quoted` and `plain` make a match. `support` only raises one that something else made. */
   kind: "quoted" | "plain" | "support";
   weight: number;
-  /** May be the start of a word, should no word be just this. */
-  partial?: boolean;
+  /** As it was typed, when it may be the start of a word, should no word be just this. */
+  partial?: string;
 }
 
 const MAX_QUERY_CHARACTERS = 2_000;
@@ -63,7 +63,7 @@ function runClues(run: string): Clue[] {
     parts ? [{ terms: parts, kind: tokens.length > 1 ? "support" : "plain", weight: LESSER }] : [],
   );
   if (tokens.length === 1) {
-    const partial = /^(?:\p{L}{4,}|[\da-f]{7,})$/iu.test(spelling(first));
+    const partial = /^(?:\p{L}{4,}|[\da-f]{7,})$/iu.exec(spelling(first))?.[0];
     return [{ ...clue(tokens), partial }, ...marked, ...camel];
   }
   if (tokens.some(({ term }) => isUnspaced(term))) return [clue(tokens), ...pairClues(tokens)];
@@ -71,10 +71,17 @@ function runClues(run: string): Clue[] {
   return [
     clue(tokens),
     ...marked,
+    ...otherVersions(run),
     ...(fileName.length > 0 ? [clue(fileName, "plain", LESSER)] : []),
     ...telling.map((token) => clue([token], "support", LESSER)),
     ...camel,
   ];
+}
+
+/** `1.2.3` and `v1.2.3` are one version. */
+function otherVersions(run: string): Clue[] {
+  const [, v, number] = /^\W*(v?)(\d+(?:\.\d+)+)\W*$/i.exec(run) ?? [];
+  return number ? [clue(tokensOf(v ? number : `v${number}`), "plain", LESSER)] : [];
 }
 
 /** Where no spaces show the words, most are two characters long. */

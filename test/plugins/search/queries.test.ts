@@ -25,6 +25,10 @@ const p = await profile({
   coloured: [toolResult("bash", "\x1b[31mECONNREFUSED\x1b[0m at 9f8e7d6c5b4a3928")],
   symbols: ["use a => b 🚀"],
   hamlet: ["to be or not to be"],
+  endings: ["authentication of the deployment, and the tax"],
+  tagged: ["shipped in v1.22.3"],
+  untagged: ["it needs 20.11"],
+  pointed: ["مَرْحَبًا שָׁלוֹם"],
   past: ["we wrote the migrations"],
 });
 afterAll(() => p[Symbol.dispose]());
@@ -68,6 +72,14 @@ test.each([
   ["to be or not to be", ["hamlet"]],
   ["writing", ["past"]],
   ["migra", ["past"]],
+  ["migrati", ["past"]],
+  ["Authenticat", ["endings"]],
+  ["deploym", ["endings"]],
+  ["taxi", []],
+  ["1.22.3", ["tagged"]],
+  ["v20.11?", ["untagged"]],
+  ["مرحبا", ["pointed"]],
+  ["שלום", ["pointed"]],
   ["zeppelin", []],
   ["what did we say about the zeppelin?", []],
 ])("%s finds %j", async (query, ids) => {
