@@ -12,7 +12,14 @@ export function drawChart(
 ): void {
   const figure = byId("chart");
   if (history.points.length === 0) {
-    fill(figure, element("figcaption", {}, "The context's size appears here after a reply."));
+    fill(
+      figure,
+      element(
+        "figcaption",
+        {},
+        "The context's size appears here after a reply that counts its tokens.",
+      ),
+    );
     return;
   }
   const width = figure.clientWidth - 2 * Number.parseFloat(getComputedStyle(figure).paddingLeft);
@@ -27,7 +34,7 @@ export function drawChart(
     [
       ...rule(laid, box.bottom, 0),
       ...rule(laid, box.top, laid.ceiling),
-      shape("path", { class: "area", d: `${line}V${box.bottom}Z` }),
+      shape("path", { class: "area", d: `${line}V${box.bottom}H${box.left}Z` }),
       shape("path", { class: "line", d: line }),
       ...editMarks(laid),
       dot,

@@ -27,7 +27,6 @@ export function startComposer(): void {
     // A phone's keyboard has no Shift+Enter, so there Enter only starts a line.
     if (event.key === "Enter" && !matchMedia("(pointer: coarse)").matches) form.requestSubmit();
     else if (event.key === "Tab" && only && others.length === 0) write(`${only.name} `);
-    else if (event.key === "Escape" && !byId("stop").hidden) byId("stop").click();
     else return;
     event.preventDefault();
   });

@@ -34,13 +34,13 @@ export function fill(parent: Element, ...children: Child[]): void {
   parent.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
 }
 
-/** Fills a list of links, and keeps the keyboard's place in it. */
+/** Fills a list of links, and keeps the keyboard's place in it. Tab stops only at the first. */
 export function refill(list: Element, ...children: Child[]): void {
   const focused = list.querySelector<HTMLAnchorElement>("a:focus");
   fill(list, ...children);
-  if (!focused) return;
   const links = [...list.querySelectorAll("a")];
-  (links.find(({ hash }) => hash === focused.hash) ?? links[0])?.focus();
+  for (const link of links.slice(1)) link.tabIndex = -1;
+  if (focused) (links.find(({ hash }) => hash === focused.hash) ?? links[0])?.focus();
 }
 
 /** An element of index.html. */

@@ -3,6 +3,7 @@ import { json } from "./client.ts";
 import { addressComposer, giveBack, type Recipient, startComposer } from "./composer.ts";
 import { byId } from "./dom.ts";
 import { showEmptyHeader } from "./header.ts";
+import { onKey } from "./keys.ts";
 import { addressOf, currentPlace } from "./place.ts";
 import { startSearch } from "./search.ts";
 import { refreshList } from "./session-list.ts";
@@ -45,24 +46,17 @@ function navigate(): void {
   refreshList();
 }
 
-/** Ctrl+K goes to the search box, and the arrow keys from there through the list. */
-function onKey(event: KeyboardEvent): void {
-  const stops = [...document.querySelectorAll<HTMLElement>("#query, .list:not([hidden]) a")];
-  const at = stops.indexOf(event.target as HTMLElement);
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.key === "k" && (event.ctrlKey || event.metaKey))
-    byId<HTMLInputElement>("query").focus();
-  else if (step && at >= 0) stops[at + step]?.focus();
-  else return;
-  event.preventDefault();
-}
-
 // A new link pasted into this tab changes only the fragment, which loads nothing by itself.
 addEventListener("hashchange", () => linkCode() && location.reload());
 await signIn();
 addEventListener("signed-out", () => location.reload());
 addEventListener("hashchange", () => linkCode() ?? navigate());
 addEventListener("keydown", onKey);
+// Not in `navigate`: the link that was picked may be to where the page is already.
+addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("nav a"))
+    byId("app").classList.remove("searching");
+});
 byId("app").hidden = false;
 startComposer();
 startSearch();

@@ -6,6 +6,7 @@ export type History = Shape<"ContextHistory">;
 export const HEIGHT = 84;
 /** Further below its budget than this, a context drawn to that scale would be a flat line. */
 const BUDGET_IN_VIEW = 4;
+const HEADROOM = 2;
 const OTHER_EDITS_SHOWN = ["clear", "rewind"];
 
 export interface Plot {
@@ -25,7 +26,9 @@ export function plot(history: History, budget: number | undefined, width: number
     ({ compaction, reason }) => compaction || OTHER_EDITS_SHOWN.includes(reason),
   );
   const peak = history.points.reduce((most, { tokens }) => Math.max(most, tokens), 1);
-  const ceiling = budget && budget < peak * BUDGET_IN_VIEW ? Math.max(budget, peak) : peak;
+  const near = budget && budget < peak * BUDGET_IN_VIEW;
+  // Without room above it, a context that is nearly empty would look full.
+  const ceiling = near ? Math.max(budget, peak) : Number((peak * HEADROOM).toPrecision(2));
   const seqs = [...history.points, ...shown].map(({ seq }) => seq).sort((a, b) => a - b);
   const [first, last] = [(seqs[0] ?? 1) - 1, seqs.at(-1) ?? 1];
   const x = (seq: number): number =>
@@ -35,7 +38,7 @@ export function plot(history: History, budget: number | undefined, width: number
   const edits = shown.map((edit) => ({ ...edit, x: x(edit.seq) }));
 
   // Only replies are measured, so the line holds until an edit, and drops there to the next size.
-  let line = `M${box.left} ${box.bottom}`;
+  let line = `M${box.left} ${(points[0]?.y ?? box.bottom).toFixed(1)}`;
   let edited = false;
   for (const stop of [...points, ...edits].sort((a, b) => a.seq - b.seq)) {
     line += "y" in stop ? `${edited ? "V" : `L${stop.x} `}${stop.y.toFixed(1)}` : "";

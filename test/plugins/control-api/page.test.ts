@@ -108,6 +108,38 @@ describe.skipIf(noBrowser("the page"))("in a browser", () => {
     expect(tab.problems).toEqual([]);
   });
 
+  test("on a narrow screen, keys reach the list, come back, and stop a turn from anywhere", async () => {
+    using model = fakeModel([{ text: "One line\nand another", stall: true }]);
+    using w = world({ model });
+    for (const id of ["a", "b", "c"])
+      writeRecord(w.home, id, [`About ${id}`], { workspace: w.workspace });
+    await using tab = await browser.open((await serve(w)).link, {
+      viewport: { width: 400, height: 700 },
+    });
+    const { page } = tab;
+    await page.getByRole("link", { name: "About b" }).click();
+    await sees(page, "#title", "About b");
+    await say(page, "Go on");
+    await sees(page, ".live", "another");
+    expect(await page.locator(".live .reply").innerText()).toBe("One line\nand another");
+    await sees(page, "#stop");
+
+    await page.keyboard.press("Control+k");
+    await sees(page, "#query:focus");
+    expect(await page.locator("#sessions a:not([tabindex='-1'])").count()).toBe(1);
+    await page.keyboard.press("Escape");
+    await sees(page, "#prompt:focus");
+    expect(await page.locator("#stop").isVisible()).toBe(true);
+    await page.keyboard.press("Shift+Tab");
+    await page.keyboard.press("Escape");
+    await sees(page, ".mark", "Stopped");
+
+    await page.keyboard.press("Control+k");
+    for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+    await sees(page, "#title", "About a");
+    await sees(page, "#prompt:focus");
+  });
+
   test("rename, fork, export and delete work on the real sessions", async () => {
     using model = fakeModel(["An answer."]);
     using w = world({ model });

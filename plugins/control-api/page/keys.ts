@@ -1,0 +1,31 @@
+// The keys that work wherever the focus is.
+import { byId } from "./dom.ts";
+
+export function onKey(event: KeyboardEvent): void {
+  if (event.isComposing || document.querySelector("dialog[open]")) return;
+  const stops = [...document.querySelectorAll<HTMLElement>("#query, .list:not([hidden]) a")];
+  const at = stops.indexOf(event.target as HTMLElement);
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (event.key === "k" && (event.ctrlKey || event.metaKey)) enterList();
+  else if (step && at >= 0) stops[at + step]?.focus();
+  else if (event.key === "Escape" && at >= 0) leaveList();
+  else if (event.key === "Escape" && !byId("stop").hidden) byId("stop").click();
+  else return;
+  event.preventDefault();
+}
+
+/** On a narrow screen the list is out of sight, and must come forward to take the focus. */
+function enterList(): void {
+  byId("app").classList.add("searching");
+  const query = byId<HTMLInputElement>("query");
+  query.focus();
+  query.select();
+}
+
+function leaveList(): void {
+  const query = byId<HTMLInputElement>("query");
+  query.value = "";
+  query.dispatchEvent(new Event("input"));
+  byId("app").classList.remove("searching");
+  byId("prompt").focus();
+}
