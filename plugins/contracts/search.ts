@@ -37,6 +37,8 @@ export interface SearchMatch {
 export interface SearchResult {
   current_session_id: string | null;
   results: SearchMatch[];
+  /** With no results: what to try. */
+  suggestion?: string;
 }
 
 export interface Search {

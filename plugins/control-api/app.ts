@@ -57,6 +57,7 @@ export function createApp(api: Api, credentials: Credentials, listeningOn: strin
   });
   app.on("ALL", ["/v1/*", "/page/markdown"], (c, next) => {
     credentials.checkBearer(c.req.raw.headers);
+    api.sessions.checkOpen();
     // A command can take minutes to answer, and a stream's reader may pause for longer.
     c.env.timeout(c.req.raw, 0);
     return next();

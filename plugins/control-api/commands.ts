@@ -1,7 +1,7 @@
 // Running commands for a client, within the server's permission mode.
 import { type Access, narrower, type PermissionMode, type Session } from "../../core/index.ts";
 import type { Command, CommandContext, CommandInput, Outcome } from "../contracts/index.ts";
-import { ApiError } from "./errors.ts";
+import { ApiError, about } from "./errors.ts";
 import type { Api, Call } from "./route.ts";
 import { type ServedSession, SURFACE } from "./served-session.ts";
 
@@ -32,17 +32,31 @@ export function checkMode(
   throw new ApiError("forbidden", text, field);
 }
 
-/** A line that a client typed. */
-export function runLine(api: Api, served: ServedSession, line: string): Promise<Outcome> {
+/** A line that a client typed, in the request's `field`. */
+export async function runLine(
+  api: Api,
+  served: ServedSession,
+  line: string,
+  field: string,
+): Promise<Outcome> {
   const commands = api.host.use("commands");
   const [word = ""] = line.trim().split(/\s/, 1);
   const command = commands.slash().get(word.slice(1).toLowerCase());
   if (!command || !commands.isSlash(line)) {
     const text = `There is no command ${word.slice(0, 100)}. GET /v1/commands lists them.`;
-    throw new ApiError("usage", text, "command");
+    throw new ApiError("usage", text, field);
   }
   checkMode(api, leastMode(command), word);
-  return served.run((signal) => commands.runLine(line, contextOf(api, served.session, signal)));
+  const outcome = await about(field, () =>
+    served.run((signal) => commands.runLine(line, contextOf(api, served.session, signal))),
+  );
+  if (outcome.session) await save(outcome.session);
+  return outcome;
+}
+
+/** A client knows a session only by its id, so even an empty one needs a record. */
+export async function save(session: Session): Promise<void> {
+  if (!session.saved) await session.append({ type: "fact", name: "created" });
 }
 
 /** The command that a route stands for, with input that the route chose. */

@@ -68,13 +68,13 @@ export class Feed {
     this.#wake?.();
   }
 
-  /** `gone` aborts when the client does, which may be before the stream is first read. */
-  response(gone: AbortSignal): Response {
+  /** The client may be gone before the stream is first read, and after HEAD it never is read. */
+  response({ method, signal: gone }: Pick<Request, "method" | "signal">): Response {
     const cancel = (): void => {
       this.end();
       this.clear();
     };
-    if (gone.aborted) cancel();
+    if (gone.aborted || method === "HEAD") cancel();
     else gone.addEventListener("abort", cancel);
     let cancelled = false;
     const body = new ReadableStream<Uint8Array>(

@@ -6,8 +6,8 @@ import { ServedSession, SURFACE } from "./served-session.ts";
 
 /** Opening a session costs only its live context, so few are worth keeping. */
 const IDLE = { max: 32, ttl: 5 * 60_000, ttlAutopurge: true };
-/** Requests, streams and turns, all told. */
-const MAX_USES = 4_096;
+/** Streams, turns and commands. Other requests always get through, so that a turn can be stopped. */
+const MAX_LASTING = 4_096;
 
 interface Slot {
   /** Shared by all who ask while it opens: two windows on one session would refuse each other. */
@@ -18,14 +18,13 @@ interface Slot {
 export class OpenSessions {
   #inUse = new Map<string, Slot>();
   #idle = new LRUCache<string, Slot>(IDLE);
-  #uses = 0;
+  #lasting = 0;
   #closed = false;
 
   constructor(private readonly host: Host) {}
 
   /** Runs work on a session, caught up with other windows. The id must be exact. */
   async use<T>(id: string, work: (served: ServedSession) => Promise<T>): Promise<T> {
-    this.#admit();
     const known = this.#inUse.get(id) ?? this.#idle.get(id);
     const slot = known ?? this.#open(id);
     this.#idle.delete(id);
@@ -42,7 +41,6 @@ export class OpenSessions {
       if (deleted) return this.use(id, work);
       throw error;
     }
-    this.#admit();
     return await work(served);
   }
 
@@ -58,28 +56,39 @@ export class OpenSessions {
     this.#idle.clear();
   }
 
-  #admit(): void {
+  checkOpen(): void {
     if (this.#closed) throw new ApiError("stopping", "The server is stopping.");
-    if (this.#uses <= MAX_USES) return;
-    const what = `The server has ${MAX_USES} requests, streams and turns under way.`;
-    throw new ApiError("too_many", `${what} Close some streams, then try again.`);
   }
 
   #open(id: string): Slot {
     // With no flags: the server's --cwd, --model and --permissions must not rewrite a session's own.
     const opening = this.host.sessions.open(id, { surface: SURFACE });
-    const hold = (): Disposable => this.#hold(id, slot);
+    const hold = (): Disposable => this.#holdLasting(id, slot);
     const served = opening.then((session) => new ServedSession(this.host, session, hold));
     const slot: Slot = { served, uses: 0 };
     return slot;
   }
 
-  #hold(id: string, slot: Slot): Disposable {
-    slot.uses += 1;
-    this.#uses += 1;
+  #holdLasting(id: string, slot: Slot): Disposable {
+    this.checkOpen();
+    if (this.#lasting >= MAX_LASTING) {
+      const what = `The server has ${MAX_LASTING} streams, turns and commands under way.`;
+      throw new ApiError("too_many", `${what} Close some streams, then try again.`);
+    }
+    this.#lasting += 1;
+    const held = this.#hold(id, slot);
     return {
       [Symbol.dispose]: () => {
-        this.#uses -= 1;
+        this.#lasting -= 1;
+        held[Symbol.dispose]();
+      },
+    };
+  }
+
+  #hold(id: string, slot: Slot): Disposable {
+    slot.uses += 1;
+    return {
+      [Symbol.dispose]: () => {
         if (--slot.uses > 0 || this.#inUse.get(id) !== slot) return;
         this.#inUse.delete(id);
         this.#idle.set(id, slot);

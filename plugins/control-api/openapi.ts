@@ -4,7 +4,13 @@ import { FAILURES, type FailureCode } from "./errors.ts";
 import type { Route } from "./route.ts";
 import * as schemas from "./schemas.ts";
 
-const EVERYWHERE: readonly FailureCode[] = ["usage", "unauthorized", "forbidden"];
+const EVERYWHERE: readonly FailureCode[] = [
+  "usage",
+  "unauthorized",
+  "forbidden",
+  "failed",
+  "stopping",
+];
 
 const names = z.registry<{ id: string }>();
 for (const [id, schema] of Object.entries(schemas)) names.add(schema, { id });

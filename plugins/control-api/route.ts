@@ -1,6 +1,6 @@
 // A route as data, so that the schemas that check its requests also write its documentation.
 
-import type * as z from "zod/mini";
+import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import { type Host, messageOf, type PermissionMode } from "../../core/index.ts";
 import { ApiError, type FailureCode } from "./errors.ts";
@@ -86,10 +86,22 @@ function parseBody(text: string): unknown {
 }
 
 export function check<T>(schema: z.ZodMiniType<T>, value: unknown): T {
-  const result = schema.safeParse(value, { error: en().localeError });
+  const result = schema.safeParse(value, { error: wordsFor });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const keys = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : issue?.path;
   const field = keys?.join(".").slice(0, 100) || "body";
   throw new ApiError("usage", `${field}: ${issue?.message.slice(0, 300)}`, field);
+}
+
+/** Zod's own words, but for the commonest mistakes. */
+function wordsFor(issue: z.core.$ZodRawIssue): ReturnType<z.core.$ZodErrorMap> {
+  if (issue.input === undefined) return "It is missing.";
+  if (issue.code === "invalid_value" && typeof issue.input === "string") {
+    return `${JSON.stringify(issue.input.slice(0, 40))} is not one of: ${issue.values.join(", ")}.`;
+  }
+  if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodMiniObject) {
+    return `There is no such field. Use any of: ${Object.keys(issue.inst.shape).join(", ")}.`;
+  }
+  return en().localeError(issue);
 }

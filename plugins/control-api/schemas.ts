@@ -137,6 +137,7 @@ export const SearchResult = z.object({
       ),
     }),
   ),
+  suggestion: z.optional(about("With no results: what to try.", z.string())),
 });
 
 export const CommandList = z.object({

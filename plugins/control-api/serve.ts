@@ -7,6 +7,11 @@ import { type Server, startServer } from "./server.ts";
 export async function* serveAlone(host: Host, call: CommandCall): AsyncGenerator<string> {
   const { host: address } = call.options;
   const server = await startServer(host, typeof address === "string" ? address : undefined);
+  const terminal = host.use("terminal");
+  // Many sessions share this one log.
+  terminal.divertNotices(({ session, text }) =>
+    terminal.err(session ? `Session ${session.id}: ${text}` : text),
+  );
   try {
     const { url, link, token, permissions } = server;
     yield host.use("invocation").flags.json

@@ -24,7 +24,7 @@ export class ServedSession {
   /** Lasts until the result is sent, so that no stream mixes two turns. */
   #inTurn = false;
 
-  /** `hold` keeps the session from eviction. */
+  /** `hold` keeps the session from eviction, or throws when the server can take on no more. */
   constructor(
     private readonly host: Host,
     readonly session: Session,
@@ -74,8 +74,8 @@ export class ServedSession {
   startTurn(options: Omit<TurnOptions, "signal">, onResult: () => void): Promise<Turn> {
     if (this.#inTurn) throw new BusyError(this.session.id, { surface: SURFACE, pid: process.pid });
     const started = Promise.withResolvers<Turn>();
-    this.#inTurn = true;
     this.run(async (signal) => {
+      this.#inTurn = true;
       try {
         const turn = await this.session.start({ ...options, signal });
         started.resolve(turn);

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Host, SkeinError } from "../../core/index.ts";
 import type { CommandCall, Outcome, Period, SearchQuery } from "../contracts/index.ts";
-import { documentOf, rolesFrom, suggestionFor } from "./input.ts";
+import { documentOf, rolesFrom } from "./input.ts";
 import { periodNamed } from "./text/dates.ts";
 import { showResults } from "./view.ts";
 
@@ -32,8 +32,8 @@ export async function searchCommand(host: Host, call: CommandCall): Promise<Outc
     },
   };
   const found = await host.use("search").find(query);
-  const data = documentOf(found, query);
-  if (found.results.length === 0) return { data, text: suggestionFor(query) };
+  const data = documentOf(found);
+  if (found.results.length === 0) return { data, text: found.suggestion ?? "No sessions match." };
   const resume = session ? "/resume" : "skein --resume";
   return { data, view: (look) => showResults(found.results, look, resume) };
 }

@@ -9,6 +9,7 @@ import type {
   SearchResult,
 } from "../contracts/index.ts";
 import type { PlacedPassage } from "./indexer.ts";
+import { suggestionFor } from "./input.ts";
 import { type Asked, matchOf } from "./match.ts";
 import { textAt } from "./originals.ts";
 import { type Ranked, rank } from "./ranking/rank.ts";
@@ -39,7 +40,8 @@ export async function find(host: Host, query: SearchQuery): Promise<SearchResult
       (view) => answer(view, host.use("store"), asked),
       query.progress,
     );
-  return { current_session_id: currentSessionId ?? null, results };
+  const suggestion = results.length === 0 ? suggestionFor(query) : undefined;
+  return { current_session_id: currentSessionId ?? null, results, suggestion };
 }
 
 async function answer(view: IndexView, store: Store, asked: Asked): Promise<SearchMatch[]> {

@@ -31,16 +31,13 @@ export function suggestionFor({ query, roles, workspace, since, until }: SearchQ
 }
 
 /** The document that the tool and `--json` give. Highlights are for screens. */
-export function documentOf(
-  { current_session_id, results }: SearchResult,
-  query: SearchQuery,
-): object {
+export function documentOf({ current_session_id, results, suggestion }: SearchResult): object {
   return {
     current_session_id,
     results: results.map((match) => ({
       ...match,
       hits: match.hits.map(({ seq, role, snippet }) => ({ seq, role, snippet })),
     })),
-    suggestion: results.length === 0 ? suggestionFor(query) : undefined,
+    suggestion,
   };
 }

@@ -28,7 +28,7 @@ export async function sessionSearch(
         hits: match.hits.slice(0, most),
       }),
     );
-    return jsonLine(documentOf({ ...found, results }, query));
+    return jsonLine(documentOf({ ...found, results }));
   };
   // For a small window, fewer hits: output that spilled would no longer be JSON.
   return [Infinity, 2, 1].map(withHits).find(({ length }) => length <= inlineLimit) ?? withHits(0);

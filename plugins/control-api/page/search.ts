@@ -34,8 +34,10 @@ async function find(query: string): Promise<HTMLElement[]> {
   const say = (text: string): HTMLElement[] => [element("p", { className: "empty" }, text)];
   try {
     const parameters = new URLSearchParams({ query, limit: String(RESULTS) });
-    const { results } = await json<Shape<"SearchResult">>(`/v1/search?${parameters}`);
-    return results.length > 0 ? results.map(section) : say("Nothing matches.");
+    const { results, suggestion = "" } = await json<Shape<"SearchResult">>(
+      `/v1/search?${parameters}`,
+    );
+    return results.length > 0 ? results.map(section) : say(suggestion);
   } catch (error) {
     return say((error as Error).message);
   }

@@ -26,13 +26,13 @@ export const commandRoutes: Route[] = [
     summary: "Run a slash command, such as /compact, /clear or /fork",
     body: schemas.CommandLine,
     answer: schemas.CommandResult,
-    failures: ["busy"],
+    failures: ["busy", "too_many"],
     async handle(served, call) {
-      const outcome = await runLine(call, served, call.body.command);
+      const outcome = await runLine(call, served, call.body.command, "command");
       const { failed, session, data, prompt, draft } = outcome;
       return {
         status: failed ? ("error" as const) : ("ok" as const),
-        session_id: (session?.saved ? session : served.session).id,
+        session_id: (session ?? served.session).id,
         text: showOutcome(outcome, PLAIN),
         data,
         prompt,

@@ -20,6 +20,7 @@ export const historyRoutes: Route[] = [
     summary: "Stream a session's entries, then all that any window adds to it",
     query: z.strictObject({ after, html }),
     answer: "events",
+    failures: ["too_many"],
     async handle(served, { query, request }) {
       const header = request.headers.get(RESUME) || undefined;
       const resumed = check(ResumeHeader, { [RESUME]: header })[RESUME];
@@ -30,7 +31,7 @@ export const historyRoutes: Route[] = [
         const text = `${field}: session ${id} ends at entry ${seq}, so ${last} is not one of its own.`;
         throw new ApiError("usage", text, field);
       }
-      return served.follow({ after: last, html: query.html === true }).response(request.signal);
+      return served.follow({ after: last, html: query.html === true }).response(request);
     },
   }),
 

@@ -1,5 +1,6 @@
 // Searching every session. It asks the service, since the command's document has no highlights.
 import * as z from "zod/mini";
+import { about } from "../errors.ts";
 import { whole, words } from "../parameters.ts";
 import { type Route, route } from "../route.ts";
 import * as schemas from "../schemas.ts";
@@ -25,6 +26,6 @@ export const searchRoutes: Route[] = [
     }),
     answer: schemas.SearchResult,
     handle: ({ host, query: { query, role_filter, limit } }) =>
-      host.use("search").find({ query, roles: role_filter, limit }),
+      about("query", () => host.use("search").find({ query, roles: role_filter, limit })),
   }),
 ];

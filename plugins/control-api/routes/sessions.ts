@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import type { Choices, Session } from "../../../core/index.ts";
-import { checkMode, runNamed } from "../commands.ts";
+import { checkMode, runNamed, save } from "../commands.ts";
 import { describe } from "../describe.ts";
 import { ApiError, about } from "../errors.ts";
 import { rendered } from "../events.ts";
@@ -28,8 +28,10 @@ export const sessionRoutes: Route[] = [
       offset: whole("How many to skip.", 0),
     }),
     answer: schemas.SessionList,
-    async handle({ host, sessions, query }) {
-      const listed = await host.use("catalog").list(query);
+    async handle(call) {
+      const { host, sessions, query } = call;
+      const workspace = query.workspace && (await pathOf(call, query.workspace));
+      const listed = await host.use("catalog").list({ ...query, workspace });
       const active = await sessions.active();
       const statuses = new Map(active.map(({ session, status }) => [session.id, status]));
       return {
@@ -54,7 +56,7 @@ export const sessionRoutes: Route[] = [
       const session = await host.use("launcher").create({ surface: SURFACE });
       await session.choose({ workspace, ...choices });
       await rename(call, session, body);
-      if (!session.saved) await session.append({ type: "fact", name: "created" });
+      await save(session);
       return call.sessions.use(session.id, (served) => describe(call, served));
     },
   }),
@@ -121,10 +123,16 @@ async function rename(call: Call, session: Session, { title }: Changes): Promise
   await about("title", () => runNamed(call, "session rename", { args: [title] }, session));
 }
 
-async function folder({ host }: Api, given: string): Promise<string> {
-  const path = resolve(host.use("invocation").workspace, given.replace(/^~(?=\/|$)/, homedir()));
+/** As records spell it. It need not exist any more: its sessions may. */
+function pathOf({ host }: Api, given: string): Promise<string> {
+  const path = resolve(host.use("invocation").workspace, given.replace(/^~(?=\/|$)/, homedir));
+  return realpath(path).catch(() => path);
+}
+
+async function folder(api: Api, given: string): Promise<string> {
+  const path = await pathOf(api, given);
   const found = await stat(path).catch(() => undefined);
-  if (found?.isDirectory()) return realpath(path);
+  if (found?.isDirectory()) return path;
   const text = `workspace: ${path.slice(0, 300)} is not a folder on the server's machine.`;
   throw new ApiError("usage", text, "workspace");
 }

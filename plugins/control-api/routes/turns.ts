@@ -24,12 +24,12 @@ export const turnRoutes: Route[] = [
       "Run a turn, and stream its events up to its `result`. It goes on if the client leaves",
     body: schemas.NewTurn,
     answer: "events",
-    failures: ["busy"],
+    failures: ["busy", "too_many"],
     async handle(served, call) {
       const feed = served.follow({ after: served.session.seq, html: false });
       try {
         await exchange(served, call, feed);
-        return feed.response(call.request.signal);
+        return feed.response(call.request);
       } catch (error) {
         feed.end();
         throw error;
@@ -95,9 +95,9 @@ async function exchange(
   const { host, body, ceiling } = call;
   let { prompt } = body;
   if (host.use("commands").isSlash(prompt)) {
-    const outcome = await runLine(call, served, prompt);
+    const outcome = await runLine(call, served, prompt, "prompt");
     if (outcome.prompt === undefined) {
-      const { id } = outcome.session?.saved ? outcome.session : served.session;
+      const { id } = outcome.session ?? served.session;
       const status = outcome.failed ? "error" : "ok";
       const result = resultEvent(id, {
         status,

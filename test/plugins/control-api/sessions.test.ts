@@ -107,7 +107,13 @@ test("search and export give what the shell gives", async () => {
   expect((await server.get("/v1/search?query=marmalade&role_filter=Assistant")).results).toEqual(
     [],
   );
-  expect((await server.get("/v1/search?role_filter=user,robot")).error.field).toBe("role_filter.1");
+  expect((await server.get("/v1/search?role_filter=user,robot")).error).toMatchObject({
+    field: "role_filter.1",
+    message: 'role_filter.1: "robot" is not one of: user, assistant, tool_result.',
+  });
+  expect(await server.get("/v1/search?query=xyzzy")).toEqual(await w.json(["search", "xyzzy"]));
+  expect((await server.get(`/v1/search?query=${"a".repeat(2_001)}`)).error.field).toBe("query");
+  expect((await server.get("/v1/search?q=a")).error.message).toContain("query, role_filter, limit");
   for (const format of ["md", "html", "jsonl"]) {
     const response = await server.request("GET", `/v1/sessions/${id}/export?format=${format}`);
     expect(response.headers.get("content-disposition")).toContain(`skein-${id}.${format}`);
@@ -128,6 +134,8 @@ test.each(
     ["POST", "/turns", { prompt: "hi", permissions: "full" }, "permissions"],
     ["POST", "/turns", { prompt: "hi", max_steps: 0 }, "max_steps"],
     ["POST", "/commands", { command: "/nothing" }, "command"],
+    ["POST", "/commands", { command: "/fork --at soon" }, "command"],
+    ["POST", "/turns", { prompt: "/nothing" }, "prompt"],
     ["PATCH", "", { title: "\u0007" }, "title"],
     ["GET", "/entries?limit=many", undefined, "limit"],
     ["GET", "/events?after=999", undefined, "after"],
@@ -180,5 +188,15 @@ test("a body over 16 MiB gets 413, whether or not it states its length", async (
   });
   for (const response of [chunked, await server.request("POST", "/v1/sessions", { body })]) {
     expect([response.status, (await response.json()).error.code]).toEqual([413, "too_large"]);
+  }
+});
+
+test("a workspace is listed by any spelling that would create a session in it", async () => {
+  w.write("spelt/file", "");
+  const id = await server.create({ workspace: "spelt" });
+  for (const spelling of ["spelt", `${w.workspace}/spelt/`, "~/work/spelt"]) {
+    expect((await server.get(`/v1/sessions?workspace=${spelling}`)).sessions).toMatchObject([
+      { id },
+    ]);
   }
 });

@@ -12,7 +12,7 @@ import { until, world } from "../../support/world.ts";
 
 const range = (first: number, last: number) =>
   Array.from({ length: last - first + 1 }, (_, at) => first + at);
-const staying = new AbortController().signal;
+const staying = { method: "GET", signal: new AbortController().signal };
 
 test("a stream follows turns in any process, and resumes after any entry with no gap or repeat", async () => {
   using model = fakeModel(["From the shell", "From the server", "From the shell again"]);
@@ -193,7 +193,7 @@ test("idle sessions are evicted, and one with a stream is not, until its client 
   };
   const client = new AbortController();
   await sessions.use("s", async () =>
-    window.follow({ after: 0, html: false }).response(client.signal),
+    window.follow({ after: 0, html: false }).response({ method: "GET", signal: client.signal }),
   );
   expect(await crowd()).toBe(true);
   client.abort();

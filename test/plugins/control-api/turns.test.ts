@@ -171,3 +171,24 @@ test("beside the TUI, each window sees the other's turns and waits for them", as
   expect(w.entries("both").at(-1)).toMatchObject({ data: { status: "interrupted" } });
   expect(watching.ids).toEqual(w.entries("both").map(({ seq }) => seq));
 });
+
+test("/new answers with a session that can take a turn", async () => {
+  using model = fakeModel(["Fresh"]);
+  using w = world({ model });
+  const server = await serve(w, ["--permissions", "full"]);
+  const id = await server.create();
+  const { body } = await server.call("POST", `/v1/sessions/${id}/commands`, { command: "/new" });
+  expect(body.session_id).not.toBe(id);
+  expect((await server.turn(body.session_id, "hi")).at(-1).text).toBe("Fresh");
+});
+
+test("the server's log says which session a notice is about", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  const server = await serve(w);
+  const id = await server.create();
+  for (let turn = 0; turn < 4; turn++) await server.turn(id, "word ".repeat(2_000));
+  await server.turn(id, "/compact");
+  await until(() => server.output.stderr.includes("Writing a"));
+  expect(server.output.stderr).toStartWith(`Session ${id}: Writing a`);
+});
