@@ -22,7 +22,7 @@ const MARKED = /(?:^|[^\w.#@$)\]-])((?:--?|[.#@$])\w[\w-]{0,62})/g;
 const CAMEL_PART = /\p{Lu}{2,}s?\d*(?!\p{Ll})|\p{Lu}?[^\p{Lu}]+|\p{Lu}/gu;
 const IS_UNSPACED = new RegExp(`^${UNSPACED}`, "v");
 /** Accents, the vowel points of Hebrew and Arabic, and variation selectors. */
-const OPTIONAL_MARK = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]|\u0670/g;
+const OPTIONAL_MARK = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]|\u0670|[\ufe00-\ufe0f]/g;
 
 /** A SHA-256 fits. What is longer is data, and its start will do. */
 const MAX_WORD = 64;
