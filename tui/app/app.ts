@@ -53,7 +53,7 @@ export class App {
   ) {
     const changed = (): void => this.#pacer.soon();
     this.quit = options.quit;
-    this.color = host.use("terminal").look().color;
+    this.color = !process.env.NO_COLOR;
     this.tty = new Tty({
       color: this.color,
       mouse: options.mouse,

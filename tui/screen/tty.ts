@@ -3,6 +3,7 @@ import { writeSync } from "node:fs";
 import type { Key } from "../model/keys.ts";
 import type { Frame } from "../view/frame.ts";
 import type { Size } from "../view/style.ts";
+import { Device } from "./device.ts";
 import { Display } from "./display.ts";
 import { keyReader } from "./key-reader.ts";
 
@@ -32,6 +33,8 @@ const SHOW_CURSOR = "\x1b[?25h";
 
 /** Takes the terminal at the first frame, so that an early error prints as any other does. */
 export class Tty {
+  size: Size;
+  #device: Device;
   #modes: Mode[];
   #taken = false;
   #lent = false;
@@ -42,13 +45,10 @@ export class Tty {
   constructor(private readonly options: TtyOptions) {
     this.#modes = options.mouse ? [...MODES, MOUSE] : MODES;
     this.#receive = keyReader(options.onKeys);
-    process.stdin.setEncoding("utf8").on("end", options.onClosed).on("error", options.onClosed);
-    process.stdout.on("resize", () => this.repaint()).on("error", options.onClosed);
+    this.#device = new Device(options.onClosed);
+    this.size = this.#device.measure();
+    process.on("SIGWINCH", () => this.repaint());
     process.on("exit", () => this.release());
-  }
-
-  get size(): Size {
-    return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
   }
 
   /** Another program has the terminal, and its signals. */
@@ -63,10 +63,11 @@ export class Tty {
     const named = title === this.#title ? "" : `\x1b]2;${title}\x07`;
     this.#title = title;
     const text = named + this.#display.draw(frame);
-    if (text !== "") process.stdout.write(text);
+    if (text !== "") this.#device.write(text);
   }
 
   repaint(): void {
+    this.size = this.#device.measure();
     this.#forget();
     this.options.onStale();
   }
@@ -80,8 +81,7 @@ export class Tty {
     } finally {
       this.#lent = false;
       // A stopped process is not told of a resize.
-      process.emit("SIGWINCH");
-      this.options.onStale();
+      this.repaint();
     }
   }
 
@@ -98,17 +98,17 @@ export class Tty {
           .reverse()
           .join("") + SHOW_CURSOR,
       );
-      process.stdin.off("data", this.#receive).pause().setRawMode(false);
     } catch {
       this.options.onClosed();
     }
+    this.#device.stopListening();
   }
 
   #take(): void {
     if (this.#taken) return;
     this.#taken = true;
-    process.stdin.setRawMode(true).on("data", this.#receive).resume();
-    process.stdout.write(this.#modes.map(([on]) => on).join(""));
+    this.#device.listen(this.#receive);
+    this.#device.write(this.#modes.map(([on]) => on).join(""));
   }
 
   #forget(): void {
