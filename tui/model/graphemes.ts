@@ -3,7 +3,7 @@
 export const TAB_WIDTH = 4;
 
 /** Outside these ranges a character may join its neighbour. */
-const MAY_JOIN = /[^\t\n -\u02ff\u2010-\u2027\u2190-\u2bff\u4e00-\u9fff]/;
+const MAY_JOIN = /[^\t\n -\u02ff\u2010-\u2027\u2030-\u205e\u2190-\u2bff\u4e00-\u9fff]/;
 /** How far around an offset a boundary is looked for. */
 const REACH = 256;
 
