@@ -29,7 +29,12 @@ require("blessed/lib/unicode").charWidth = (grapheme: string): number =>
   Math.min(2, widthOf(grapheme));
 // Modes, signals and exits belong to tty.ts and run.ts. Its own handlers would exit with 0.
 Screen._bound = Program._bound = true;
-Screen.prototype.enter = Screen.prototype.alloc;
+// Lines start with no cells and grow as they are painted, so blank space costs nothing to draw.
+Screen.prototype.enter = function (this: BlessedScreen): void {
+  this.lines = Array.from({ length: this.program.rows }, () => []);
+  this.olines = this.lines.map(() => []);
+  this.program.clear();
+};
 
 /** Attributes, and one grapheme. The cell after a wide one holds a space. */
 export type Cell = [attributes: number, text: string];

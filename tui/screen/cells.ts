@@ -1,4 +1,5 @@
 // From a styled row to blessed's cells. Whatever is neither a style nor visible is dropped here.
+import type { Look } from "../../plugins/contracts/index.ts";
 import { graphemes, widthOf } from "../model/graphemes.ts";
 import type { Cell } from "./blessed.ts";
 
@@ -35,12 +36,12 @@ interface Pen {
 const BLANK = (DEFAULT_COLOUR << 9) | DEFAULT_COLOUR;
 export const INVERSE: number = FLAG.inverse << 18;
 
-/** Fills the whole line, in place: a scrolling screen repaints every cell at every frame. */
-export function paint(line: readonly Cell[], row: string, color: boolean): void {
+/** In place, since a scrolling screen repaints every cell at every frame. A line never shrinks. */
+export function paint(line: Cell[], row: string, { columns, color }: Look): void {
   let x = 0;
   const put = (attributes: number, text: string): void => {
     const cell = line[x++];
-    if (!cell) return;
+    if (!cell) return void (x <= columns && line.push([attributes, text]));
     cell[0] = attributes;
     cell[1] = text;
   };
@@ -53,11 +54,15 @@ export function paint(line: readonly Cell[], row: string, color: boolean): void 
     const attributes = attributesOf(pen, color);
     for (const grapheme of graphemes(Bun.stripANSI(part).replace(/\p{Cc}/gu, ""))) {
       const size = widthOf(grapheme);
-      if (size > 0) put(attributes, size > 1 && x === line.length - 1 ? " " : grapheme);
+      if (size > 0) put(attributes, size > 1 && x === columns - 1 ? " " : grapheme);
       if (size > 1) put(attributes, " ");
     }
   }
   while (x < line.length) put(BLANK, " ");
+}
+
+export function lengthen(line: Cell[], cells: number): void {
+  while (line.length < cells) line.push([BLANK, " "]);
 }
 
 /** Turns the stand-ins in blessed's output into what they stand for. */

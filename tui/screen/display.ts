@@ -4,7 +4,7 @@ import { type Point, selectedCells } from "../model/selection.ts";
 import { type Frame, PANES } from "../view/frame.ts";
 import type { Size } from "../view/style.ts";
 import { type BlessedScreen, box, createScreen } from "./blessed.ts";
-import { INVERSE, paint, restyle } from "./cells.ts";
+import { INVERSE, lengthen, paint, restyle } from "./cells.ts";
 
 /** Shown all at once, with no cursor flitting about and no wrap from a row that runs over. */
 const BEGIN = "\x1b[?2026h\x1b[?25l\x1b[?7l";
@@ -63,20 +63,23 @@ export class Display {
     const { lines, olines } = this.#screen;
     const selection = this.#frame?.selection;
     const top = Number(pane.atop);
+    const look = { columns: this.size.columns, color: this.color };
     for (const [at, row] of rows.entries()) {
       const y = top + at;
       const [from, to] = (selection && selectedCells(selection, y)) ?? [0, 0];
       const source = `${from} ${to} ${row}`;
       const before = this.#painted[y] ?? "";
-      const line = lines[y];
-      if (!line || source === before) continue;
+      const [line, sent] = [lines[y], olines[y]];
+      if (!line || !sent || source === before) continue;
       this.#painted[y] = source;
-      paint(line, row, this.color);
+      paint(line, row, look);
+      lengthen(line, Math.min(to, look.columns));
+      lengthen(sent, line.length);
       for (const cell of line.slice(from, to)) cell[0] ^= INVERSE;
       line.dirty = true;
       if (!UNCERTAIN.test(before + row)) continue;
       this.#output += `${moveTo({ x: 0, y })}\x1b[K`;
-      paint(olines[y] ?? [], "", false);
+      paint(sent, "", look);
     }
   }
 }
