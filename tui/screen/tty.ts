@@ -58,11 +58,11 @@ export class Tty {
 
   draw(frame: Frame, title: string): void {
     if (this.#lent) return;
-    this.#take();
+    const modes = this.#take();
     this.#display ??= new Display(this.size, this.options.color);
     const named = title === this.#title ? "" : `\x1b]2;${title}\x07`;
     this.#title = title;
-    const text = named + this.#display.draw(frame);
+    const text = modes + named + this.#display.draw(frame);
     if (text !== "") this.#device.write(text);
   }
 
@@ -104,11 +104,12 @@ export class Tty {
     this.#device.stopListening();
   }
 
-  #take(): void {
-    if (this.#taken) return;
+  /** Gives the codes that go before the frame. Sent alone, they would flash a blank screen. */
+  #take(): string {
+    if (this.#taken) return "";
     this.#taken = true;
     this.#device.listen(this.#receive);
-    this.#device.write(this.#modes.map(([on]) => on).join(""));
+    return this.#modes.map(([on]) => on).join("");
   }
 
   #forget(): void {
