@@ -9,6 +9,7 @@ import { postgresStore } from "../../../plugins/storage/postgres/store.ts";
 import { type FakeModel, fakeModel } from "../../support/fake-model.ts";
 import { noPostgres, PASSWORD, type Postgres, postgres } from "../../support/postgres.ts";
 import { serve } from "../../support/server.ts";
+import { terminal } from "../../support/terminal.ts";
 import { until, type World, world } from "../../support/world.ts";
 
 const S = ["--session-id", "s", "--permissions", "full"];
@@ -101,6 +102,50 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     await laptop.run(["session", "delete", id, "--yes"]);
     expect((await stream.done).at(-1)).toEqual({ type: "deleted" });
     expect(stream.ids).toEqual(stream.ids.map((_, at) => at + 1));
+  });
+
+  test("the TUI follows another machine, keeps a prompt while the database is away, and goes on", async () => {
+    const url = await server.database();
+    using model = fakeModel(["First answer", "Second answer", "Third answer"]);
+    using laptop = machine(url, model);
+    using runner = machine(url, model);
+    await runner.run([...S, "-p", "one"]);
+    using t = terminal(laptop, ["--resume"]);
+    await t.sees("▸ one");
+    t.type("\r");
+    await t.sees('Resumed "one"');
+    await runner.run([...S, "-p", "two"]);
+    await t.sees("Second answer");
+    await server.stop();
+    t.type("three\r");
+    await t.sees(/Cannot use postgres:.*─\n› three\n─/s).finally(server.start);
+    t.type("\r");
+    await t.sees("Third answer");
+    expect(t.raw()).not.toContain("made-up");
+  });
+
+  test("one machine rewinds a file that another wrote, and an export imports elsewhere", async () => {
+    const url = await server.database();
+    const write = { calls: [{ name: "write", arguments: { path: "a.txt", content: "new" } }] };
+    using model = fakeModel(["Hello", write, "Written"]);
+    using laptop = machine(url, model);
+    using runner = machine(url, model);
+    using stranger = machine(await server.database(), model);
+    laptop.write("a.txt", "old\0\r\n");
+    await laptop.run([...S, "--headless"], { stdin: "Greet the aardvark\nChange it\n" });
+    expect(laptop.read("a.txt")).toBe("new");
+    expect((await runner.run(["-r", "s", "-p", "/rewind last"])).code).toBe(0);
+    expect(laptop.read("a.txt")).toBe("old\0\r\n");
+
+    const exported = async (w: World, id: string, format: string) =>
+      (await w.run(["session", "export", id, "--format", format])).stdout;
+    expect(await exported(runner, "s", "html")).toContain("Written");
+    const path = stranger.write("s.jsonl", await exported(runner, "s", "jsonl"));
+    const [{ session_id }] = (await stranger.json(["import", path])).imported;
+    expect(await exported(stranger, session_id, "md")).toMatch(/aardvark.*Written/s);
+    expect((await stranger.json(["search", "aardvark"])).results).toMatchObject([{ session_id }]);
+    expect((await stranger.run(["session", "verify", session_id])).code).toBe(0);
+    expect(stranger.sessions()).toEqual([]);
   });
 
   test("a writer that lost its connection cannot append, and its process can lock again", async () => {
