@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { renameSync } from "node:fs";
 import { fakeModel } from "../support/fake-model.ts";
 import { reply, toolCall, toolResult, writeRecord } from "../support/records.ts";
 import { KEY, terminal } from "../support/terminal.ts";
@@ -41,6 +42,20 @@ test("/resume lists this folder's sessions, lifts the filter, searches content a
   await t.sees("Fresh words.");
   expect([t.cellOf("Built.").isDim() > 0, t.cellOf("Fresh").isDim() > 0]).toEqual([true, false]);
   expect(prompts(model.requests[0])).toEqual(["Mend the build", "go on"]);
+});
+
+test("the picker lists and searches a moved repository's sessions as this workspace's", async () => {
+  using model = fakeModel(["About quokkas."]);
+  const remote = '[remote "origin"]\nurl = https://example.com/project.git\n';
+  using w = world({ model, files: { ".git/HEAD": "ref: refs/heads/main", ".git/config": remote } });
+  await w.run(["-p", "Before the move"]);
+  const cwd = `${w.root}/moved`;
+  renameSync(w.workspace, cwd);
+  using t = await open(w, [], { cwd });
+  t.type("/resume\r");
+  expect(await t.sees("▸ Before the move")).toContain("Resume ~/moved");
+  t.type("quokkas");
+  expect(await t.sees(/▸ Before the move.*\n.*\n {2}About quokkas/)).toContain("Resume ~/moved");
 });
 
 test("--resume with no id opens the picker, which renames and deletes in place", async () => {
