@@ -223,6 +223,13 @@ test("the footer says everything when wide, and keeps the mode and the cost when
   expect(plain(footerRows(footer, 40))[1]).toMatch(/… · review · full {2}42% · \$1\.23$/);
 });
 
+test("the footer names a model that is a path by its file, and offers no keys under a question", () => {
+  const setup = { ...footer.setup, model: { provider: "local", name: "/srv/models/tiny.gguf" } };
+  const rows = plain(footerRows({ ...footer, setup, asking: true }, 100));
+  expect(rows[0]).toEndWith("Fix the parser");
+  expect(rows[1]).toStartWith("  local/tiny.gguf · review");
+});
+
 test("a frame fills a screen of any size, and keeps the cursor on it", () => {
   const options = Array.from({ length: 30 }, (_, at) => ({ value: "", label: `option ${at}` }));
   const dialogs = [

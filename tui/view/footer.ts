@@ -1,5 +1,5 @@
 // The two rows at the bottom: where the session is, and how it runs.
-import { basename } from "node:path";
+import { basename, isAbsolute } from "node:path";
 import { modelName, type PermissionMode, type Setup } from "../../core/index.ts";
 import type { Gauge } from "../../plugins/contracts/index.ts";
 import { clip, oneLine } from "../../plugins/render/text.ts";
@@ -16,6 +16,8 @@ export interface Footer {
   extras: readonly string[];
   /** What just happened, such as a copy. */
   flash?: string;
+  /** A question has the keys, so `?` would not show them. */
+  asking?: boolean;
 }
 
 const MODES: Record<PermissionMode, Paint> = {
@@ -34,7 +36,7 @@ export function footerRows(footer: Footer, columns: number): string[] {
   const quiet = (text: string | undefined): string => dim(oneLine(text ?? "", width));
 
   const where = joined([setup && quiet(place(setup, footer.home, width / 2)), quiet(title)]);
-  const aside = flash ? yellow(flash) : narrow ? "" : dim("? for keys");
+  const aside = flash ? yellow(flash) : narrow || footer.asking ? "" : dim("? for keys");
 
   const usage = joined([
     gauge && fullness(gauge, narrow),
@@ -44,13 +46,18 @@ export function footerRows(footer: Footer, columns: number): string[] {
   const manner = joined([quiet(setup?.role), mode]);
   // The model gives way, so that the permission mode is never the part cut off.
   const room = Math.max(6, width - widthOf(usage) - widthOf(manner) - 5);
-  const model = setup && (setup.model ? quiet(modelName(setup.model)) : yellow("no model"));
+  const model = setup && (setup.model ? quiet(shortName(setup.model)) : yellow("no model"));
   const how = joined([clip(model ?? "", room), manner, ...footer.extras.map(quiet)]);
   return indent([spread(where, aside, width), spread(how, usage, width)]);
 }
 
 export function shortPath(path: string, home: string): string {
   return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}
+
+/** A script, or a local server's model, may be named by its path. Only the end tells them apart. */
+function shortName(model: NonNullable<Setup["model"]>): string {
+  return modelName(isAbsolute(model.name) ? { ...model, name: basename(model.name) } : model);
 }
 
 function place(setup: NonNullable<Footer["setup"]>, home: string, room: number): string {

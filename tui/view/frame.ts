@@ -50,7 +50,8 @@ export function frameOf(scene: Scene, size: Size): Frame {
   const { dialog, selection } = scene;
   const asking = dialog?.view(dialogSize(size, dialog.fullScreen));
   const whole = dialog?.fullScreen || size.rows < 6;
-  const footer = whole ? [] : [rule(size.columns), ...footerRows(scene.footer, size.columns)];
+  const below = footerRows({ ...scene.footer, asking: dialog !== undefined }, size.columns);
+  const footer = whole ? [] : [rule(size.columns), ...below];
   const dock = fitted(asking ?? editorDock(scene, size), size.rows - footer.length);
   const height = Math.max(0, size.rows - dock.rows.length - footer.length);
   // A menu covers the transcript rather than pushing it, so that nothing moves as it narrows.
