@@ -18,7 +18,7 @@ export class Device {
   #input = new TTY(0);
   #output = new TTY(1);
   #sink = Bun.stdout.writer();
-  #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  #reader: { cancel(): Promise<void> } | undefined;
 
   /** `onClosed` runs when the terminal can no longer be read or written. */
   constructor(private readonly onClosed: () => void) {}
