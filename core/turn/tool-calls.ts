@@ -1,14 +1,10 @@
 // Running the calls of one reply. Each ends in exactly one recorded result, whatever happens.
 import { messageOf } from "../errors.ts";
-import { type Checked, describeIssues, validate } from "../host/schema.ts";
+import { describeIssues } from "../host/schema.ts";
 import { narrower, type PermissionMode } from "../record/entries.ts";
-import {
-  errorResult,
-  type JsonObject,
-  type ToolCall,
-  type ToolResultMessage,
-} from "../record/messages.ts";
+import { errorResult, type ToolCall, type ToolResultMessage } from "../record/messages.ts";
 import { type Proposal, refusal } from "./approval.ts";
+import { checkArguments } from "./arguments.ts";
 import { Capture, outputBlob } from "./capture.ts";
 import { INTERRUPTED } from "./repair.ts";
 import type { Tool, ToolOutput, User } from "./tool.ts";
@@ -78,7 +74,7 @@ async function admit(
   }
   try {
     const given = await session.host.apply("tool.call", asked.arguments, { session, signal, name });
-    const checked = await checkArguments(tool, given);
+    const checked = await checkArguments(tool.parameters, given);
     if (checked.issues) return `Bad arguments for ${name}: ${describeIssues(checked.issues)}`;
     const subject = {
       session,
@@ -106,14 +102,6 @@ async function admit(
   } catch (error) {
     return signal.aborted ? NOT_RUN : `The call did not run: ${messageOf(error)}`;
   }
-}
-
-/** Models trained on strict schemas write `null` for an argument that they leave out. */
-async function checkArguments(tool: Tool, given: JsonObject): Promise<Checked<unknown>> {
-  const checked = await validate(tool.parameters, given);
-  if (!checked.issues || !Object.values(given).includes(null)) return checked;
-  const present = Object.entries(given).filter(([, value]) => value !== null);
-  return validate(tool.parameters, Object.fromEntries(present));
 }
 
 async function run(scope: CallScope, proposal: Proposal, blob: string): Promise<void> {

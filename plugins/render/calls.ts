@@ -1,13 +1,15 @@
 import type { ToolCall } from "../../core/index.ts";
 
-/** The arguments that say most about a call, in order. */
-const TELLING = ["command", "pattern", "query", "path", "prompt", "content", "action"];
+/** The arguments that say most about a call, in order. Imported calls have other agents' names. */
+const TELLING = "command cmd pattern query path file_path url prompt input content action".split(
+  " ",
+);
 
 /** What a call is about, such as its command or path. Raw text: the caller makes it inert. */
-export function subjectOf(call: Pick<ToolCall, "arguments">): string {
-  const telling = TELLING.map((key) => call.arguments[key]).find(
-    (value) => typeof value === "string",
-  );
-  if (telling !== undefined) return telling;
-  return Object.keys(call.arguments).length > 0 ? JSON.stringify(call.arguments) : "";
+export function subjectOf({ arguments: given }: Pick<ToolCall, "arguments">): string {
+  for (const key of TELLING) {
+    const words = [given[key]].flat();
+    if (words.every((word) => typeof word === "string")) return words.join(" ");
+  }
+  return Object.keys(given).length > 0 ? JSON.stringify(given) : "";
 }

@@ -323,12 +323,18 @@ test("a stand-in key that is an ordinary word bends neither the record nor the w
   });
 });
 
-test("null stands for an optional argument that is left out", async () => {
+test("null leaves an argument out, and a number may come in quotes", async () => {
   using home = scratchFolder();
-  const t = testHost(home.path, inOrder(call(["look", { at: null }])));
-  const schema = { type: "object", properties: { at: { type: "number" } } };
+  const t = testHost(
+    home.path,
+    inOrder(call(["look", { at: null }], ["look", { at: "4", name: "5" }])),
+  );
+  const schema = {
+    type: "object",
+    properties: { at: { type: "number" }, name: { type: "string" } },
+  };
   t.host.tool(tool("look", "read", (args) => JSON.stringify(args), schema));
   const session = t.create();
   await run(session);
-  expect(results(session).map(textOf)).toEqual(["{}"]);
+  expect(results(session).map(textOf)).toEqual(["{}", '{"at":4,"name":"5"}']);
 });
