@@ -45,7 +45,7 @@ export interface ToolSchema {
 
 export interface Setup {
   workspace: string;
-  /** `path` is shared by all worktrees. `origin` recognises the project after a move. */
+  /** `path` is shared by all worktrees, or outside git is the folder. `origin` outlasts a move. */
   repository?: { path: string; branch?: string; origin?: string };
   role?: string;
   permissions: PermissionMode;
