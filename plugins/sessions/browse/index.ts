@@ -21,7 +21,7 @@ export default definePlugin({
       summary: "Show a session's model, folder, tokens and cost",
       needsSession: true,
       examples: ["skein session show 3f2a"],
-      run: async ({ session }) => (await import("./show.ts")).show(host, session),
+      run: async (call) => (await import("./show.ts")).show(host, call),
     });
     host.register("command", {
       name: "resume",

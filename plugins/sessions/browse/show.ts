@@ -5,12 +5,13 @@ import {
   type Message,
   modelName,
   type Session,
+  SkeinError,
   type Store,
   textOf,
   titleOf,
   type Usage,
 } from "../../../core/index.ts";
-import type { Look, Outcome } from "../../contracts/index.ts";
+import type { CommandCall, Look, Outcome } from "../../contracts/index.ts";
 import { paint } from "../../render/paint.ts";
 import { count, oneLine } from "../../render/text.ts";
 import { localTime } from "../../render/time.ts";
@@ -18,7 +19,14 @@ import { isFolder } from "../places.ts";
 
 const EXCERPT_COLUMNS = 200;
 
-export async function show(host: Host, session: Session): Promise<Outcome> {
+export async function show(
+  host: Host,
+  { session, args }: CommandCall & { session: Session },
+): Promise<Outcome> {
+  if (args.length > 0) {
+    const advice = "It shows the open session. /resume lists the others, and /help the commands.";
+    throw new SkeinError("usage", `/session does not take "${args[0]}". ${advice}`);
+  }
   const store = host.use("store");
   await session.refresh();
   const { id, header, state } = session;

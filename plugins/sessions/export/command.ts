@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { extname, join, resolve } from "node:path";
-import { type Host, type Session, SkeinError } from "../../../core/index.ts";
+import { type Host, jsonLine, type Session, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, Exporter, Outcome } from "../../contracts/index.ts";
 import { isFolder } from "../places.ts";
 import { writeNewFile } from "./file.ts";
@@ -15,7 +15,17 @@ const OTHER_NAMES: Record<string, string> = { markdown: "md", htm: "html" };
 export async function exportFromShell(host: Host, call: Call): Promise<Outcome> {
   const { output } = call.options;
   if (typeof output === "string" && output !== "-") return save(host, call, resolve(output));
-  return { stream: chooseFormat(host, call.options.format).render(call.session) };
+  const exporter = chooseFormat(host, call.options.format);
+  const json = host.find("invocation")?.flags.json;
+  return { stream: json ? asDocument(exporter, call.session) : exporter.render(call.session) };
+}
+
+/** One JSON document, written piece by piece so that an export of any size still streams. */
+async function* asDocument(exporter: Exporter, session: Session): AsyncGenerator<string> {
+  const empty = jsonLine({ session_id: session.id, format: exporter.name, content: "" });
+  yield empty.slice(0, -'"}'.length);
+  for await (const piece of exporter.render(session)) yield jsonLine(piece).slice(1, -1);
+  yield '"}\n';
 }
 
 export async function exportFromSlash(host: Host, call: Call): Promise<Outcome> {

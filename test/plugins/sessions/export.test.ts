@@ -160,3 +160,13 @@ test("/export writes a new file in the workspace each time, and says where", asy
   expect(w.read("skein-s-2.md")).toContain("An answer.");
   expect(w.read("my notes.html")).toStartWith("<!doctype html>");
 });
+
+test("with --json an export is one JSON document", async () => {
+  using w = world();
+  writeRecord(w.home, "s", ['a "quoted"\nline 😀']);
+  for (const format of ["md", "html", "jsonl"]) {
+    const args = ["session", "export", "s", "--format", format];
+    const document = JSON.parse((await w.run([...args, "--json"])).stdout);
+    expect(document).toEqual({ session_id: "s", format, content: (await w.run(args)).stdout });
+  }
+});

@@ -147,6 +147,7 @@ test("show gives tokens, cache hits and the title, with no index", async () => {
   expect(stdout).toMatch(/Title +first words/);
   expect(stdout).toMatch(/Tokens +2,000 in, 30 out\nCache hits +1,500 tokens, 75%/);
   expect((await say(w, "s", "more")).code).toBe(0);
+  expect((await say(w, "s", "/session delete")).code).toBe(2);
 });
 
 test("a new folder never inherits the sessions of one that was removed", async () => {
