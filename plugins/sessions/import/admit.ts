@@ -26,30 +26,29 @@ const SIGNATURES: [start: RegExp, type: string][] = [
 
 /** One bad image would have every later request refused, so it becomes a stand-in. */
 export function withImagesChecked(message: Message, lost: (what: string) => TextBlock): Message {
-  if (message.role === "assistant" || message.content.every(({ type }) => type === "text")) {
-    return message;
-  }
-  const checked = (block: ImageBlock): InputBlock => {
-    const bytes = Buffer.from(block.data, "base64");
-    const data = bytes.toString("base64");
-    if (data.length > MAX_IMAGE_LENGTH) return lost("an image over 5 MiB");
-    const media_type = SIGNATURES.find(([start]) =>
-      start.test(bytes.toString("latin1", 0, 12)),
-    )?.[1];
-    return media_type
-      ? { type: "image", media_type, data }
-      : lost("an image that is no PNG, JPEG, GIF or WebP");
-  };
-  const content = message.content.map((block) => (block.type === "image" ? checked(block) : block));
+  if (message.role === "assistant" || message.content.every(isText)) return message;
+  const content = message.content.map((block) => (isText(block) ? block : checked(block, lost)));
   return { ...message, content };
+}
+
+function isText(block: InputBlock): block is TextBlock {
+  return block.type === "text";
+}
+
+function checked(image: ImageBlock, lost: (what: string) => TextBlock): InputBlock {
+  const bytes = Buffer.from(image.data, "base64");
+  const data = bytes.toString("base64");
+  if (data.length > MAX_IMAGE_LENGTH) return lost("an image over 5 MiB");
+  const media_type = SIGNATURES.find(([start]) => start.test(bytes.toString("latin1", 0, 12)))?.[1];
+  return media_type
+    ? { type: "image", media_type, data }
+    : lost("an image that is no PNG, JPEG, GIF or WebP");
 }
 
 export function isBulky(message: Message): boolean {
   if (message.role !== "tool_result") return false;
-  const length = message.content.reduce(
-    (sum, block) => sum + (block.type === "text" ? block.text.length : 0),
-    0,
-  );
+  let length = 0;
+  for (const block of message.content) if (block.type === "text") length += block.text.length;
   return length > MAX_INLINE_LENGTH;
 }
 

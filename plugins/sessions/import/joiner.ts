@@ -35,7 +35,7 @@ export class Joiner {
     const step = "message" in given ? this.#placed(given, live) : live ? given : shelved(given);
     const held = this.#held;
     const joined = held && join(held, step, index);
-    this.#held = joined ?? { ...step, at: given.at, first: index, last: index };
+    this.#held = joined ?? joinedAt(step, given.at, index);
     return joined ? undefined : held;
   }
 
@@ -60,10 +60,8 @@ export class Joiner {
       return step;
     }
     const call = this.#calls.get(message.call_id) ?? this.#olderCalls.get(message.call_id);
-    const named = {
-      ...step,
-      message: { ...message, name: message.name || (call?.name ?? "tool") },
-    };
+    const name = message.name || (call?.name ?? "tool");
+    const named = { message: { ...message, name }, reply, aside: step.aside };
     if (!this.#open.delete(message.call_id)) {
       if (!onPath) return { ...named, aside: "branch" };
       if (call?.answered) return { ...named, aside: "duplicate" };
@@ -81,6 +79,13 @@ export class Joiner {
       this.#calls.set(block.id, { name: block.name, answered: false });
     }
   }
+}
+
+/** Spelt out, so that every message has one shape whatever its importer gave. That is far faster. */
+function joinedAt(step: ImportStep, at: ImportStep["at"], index: number): Joined {
+  if (!("message" in step)) return { ...step, at, first: index, last: index };
+  const { message, reply, aside } = step;
+  return { message, reply, aside, at, first: index, last: index, origins: undefined };
 }
 
 /** A compaction on a dead branch changes nothing, but its text stays findable. */
@@ -110,5 +115,6 @@ function join(held: Joined, step: ImportStep, index: number): Joined | undefined
     content.push(block);
     origins.push(index);
   }
-  return { ...held, message: { ...before, content }, origins, last: index };
+  const { reply, aside, at, first } = held;
+  return { message: { ...before, content }, reply, aside, at, first, last: index, origins };
 }

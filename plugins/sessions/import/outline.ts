@@ -7,6 +7,11 @@ import { hash, NodeTable } from "./node-table.ts";
 const NONE = -1;
 /** Marks a node with no step of its own, which stands between its parent's step and the next. */
 const BETWEEN = 0.5;
+const ROLE_SEEDS = {
+  user: hash("user"),
+  assistant: hash("assistant"),
+  tool_result: hash("tool_result"),
+};
 
 export class Outline {
   readonly facts: ImportFacts = {};
@@ -128,7 +133,9 @@ export class Outline {
 function fingerprint(step: ImportStep): number {
   if (!("message" in step)) return hash(`summary ${step.summary}`);
   const { role, content } = step.message;
-  return content.reduce((seed, block) => hash(blockKey(block), seed), hash(role));
+  let print = ROLE_SEEDS[role];
+  for (const block of content) print = hash(blockKey(block), print);
+  return print;
 }
 
 /** What tells a block from any other. */

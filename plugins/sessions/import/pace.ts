@@ -34,7 +34,8 @@ export function pacer(
     let counted = begun.has(file) ? 1 : 0;
     begun.add(file);
     return (share = 0) => {
-      if (share > counted) [bytes, counted] = [bytes + (share - counted) * file.size, share];
+      bytes += Math.max(0, share - counted) * file.size;
+      counted = Math.max(counted, share);
       return performance.now() < due ? undefined : pause();
     };
   };

@@ -46,8 +46,7 @@ export async function* survey(
       const keep =
         row.whole || start === undefined || (source.size < KEEP.bytes && place.index < KEEP.rows);
       outline.rows.push(keep ? row.steps : start);
-      const bulky = row.steps.some((step) => "message" in step && isBulky(step.message));
-      if (bulky) outline.bulky.push(keep ? row.steps : start);
+      if (row.steps.some(holdsBulk)) outline.bulky.push(keep ? row.steps : start);
     }
     if (row.whole && outline.spoken) yield conversation(outline);
   }
@@ -60,6 +59,10 @@ export async function* survey(
     });
     if (outline.spoken) yield conversation(outline);
   }
+}
+
+function holdsBulk(step: ImportStep): boolean {
+  return "message" in step && isBulky(step.message);
 }
 
 function agentOf({ agent, node }: ImportedRow, agents: Map<string, Outline>): Outline {

@@ -146,8 +146,9 @@ function replacing(
 }
 
 function sizeOf(message: Message, json: string = JSON.stringify(message)): number {
-  return message.content.reduce(
-    (size, block) => size - (block.type === "image" ? block.data.length * IMAGE_DISCOUNT : 0),
-    json.length,
-  );
+  let size = json.length;
+  for (const block of message.content) {
+    if (block.type === "image") size -= block.data.length * IMAGE_DISCOUNT;
+  }
+  return size;
 }

@@ -21,9 +21,12 @@ export function blocksOf(content: Field): readonly JsonObject[] {
 
 export function inputBlocks(content: Field, place: ImportPlace): InputBlock[] {
   if (typeof content === "string") return content === "" ? [] : [{ type: "text", text: content }];
-  return blocksOf(content)
-    .map((block) => inputBlock(block, place))
-    .filter(isNotEmpty);
+  const blocks: InputBlock[] = [];
+  for (const given of blocksOf(content)) {
+    const block = inputBlock(given, place);
+    if (isNotEmpty(block)) blocks.push(block);
+  }
+  return blocks;
 }
 
 function inputBlock(block: JsonObject, place: ImportPlace): InputBlock {
@@ -56,9 +59,12 @@ function image(block: JsonObject, place: ImportPlace): InputBlock {
 
 /** Signatures and encrypted reasoning stay behind: they hold only in the history that made them. */
 export function replyBlocks(content: Field, place: ImportPlace): ReplyBlock[] {
-  return blocksOf(content)
-    .map((block) => replyBlock(block, place))
-    .filter(isNotEmpty);
+  const blocks: ReplyBlock[] = [];
+  for (const given of blocksOf(content)) {
+    const block = replyBlock(given, place);
+    if (isNotEmpty(block)) blocks.push(block);
+  }
+  return blocks;
 }
 
 function replyBlock(block: JsonObject, place: ImportPlace): ReplyBlock {
@@ -100,7 +106,9 @@ function parsed(text: string): Field {
 
 function isShallow(value: Field, depth = 0): boolean {
   if (typeof value !== "object" || value === null) return true;
-  return depth < MAX_NESTING && Object.values(value).every((item) => isShallow(item, depth + 1));
+  if (depth >= MAX_NESTING) return false;
+  for (const item of Object.values(value)) if (!isShallow(item, depth + 1)) return false;
+  return true;
 }
 
 /** Before calls had ids, the function's name paired a call with its result. */
@@ -144,17 +152,12 @@ export function userSteps(content: readonly InputBlock[], source?: string): Mess
 /** Anthropic carries results inside the user's message: these are its results, and the rest. */
 export function splitResults(content: Field, place: ImportPlace): [MessageStep[], InputBlock[]] {
   if (typeof content === "string") return [[], inputBlocks(content, place)];
-  const blocks = blocksOf(content);
-  const results = blocks
-    .filter(({ type }) => type === "tool_result")
-    .map(({ tool_use_id: id, content, is_error: failed }) =>
-      toolResult({ id, content, failed }, place),
-    );
-  return [
-    results,
-    inputBlocks(
-      blocks.filter(({ type }) => type !== "tool_result"),
-      place,
-    ),
-  ];
+  const results: MessageStep[] = [];
+  const rest: JsonObject[] = [];
+  for (const block of blocksOf(content)) {
+    const { type, tool_use_id: id, content, is_error: failed } = block;
+    if (type === "tool_result") results.push(toolResult({ id, content, failed }, place));
+    else rest.push(block);
+  }
+  return [results, rest.length > 0 ? inputBlocks(rest, place) : []];
 }

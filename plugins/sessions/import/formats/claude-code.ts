@@ -78,6 +78,7 @@ function stepsOf(row: JsonObject, place: ImportPlace): ImportStep[] {
 
 function promptSteps(content: Field, isMeta: boolean, place: ImportPlace): ImportStep[] {
   const [results, rest] = splitResults(content, place);
+  if (rest.length === 0) return results;
   const [injected, typed] = isMeta ? [rest, []] : splitInjected(rest);
   return results.concat(userSteps(injected, "injected"), userSteps(typed));
 }
