@@ -10,6 +10,7 @@ export { applyEdit, titleFrom } from "./record/fold.ts";
 export * from "./record/ledger.ts";
 export { claimedType, jsonLine, parseEntry } from "./record/lines.ts";
 export * from "./record/messages.ts";
+export * from "./record/nesting.ts";
 export * from "./record/pairs.ts";
 export * from "./record/reading.ts";
 export * from "./record/request.ts";

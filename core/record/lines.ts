@@ -1,6 +1,9 @@
 // An entry to a line and back. The checks are plain predicates rather than a schema library:
 // they run on every line of every resume, and a request's hash depends on the keys' stored order.
 import { type Entry, PERMISSION_MODES } from "./entries.ts";
+import { nestsWithin } from "./nesting.ts";
+
+const MAX_NESTING = 1_000;
 
 type Check = (value: unknown) => boolean;
 
@@ -85,7 +88,10 @@ const typed = union("type", {
 export function parseEntry(line: string): Entry | undefined {
   try {
     const value: unknown = JSON.parse(line);
-    return stamped(value) && typed(value) ? (value as Entry) : undefined;
+    if (!stamped(value) || !typed(value)) return undefined;
+    // Each level takes two characters. A snapshot must have room to wrap any other entry's content.
+    const levels = (value as Entry).type === "snapshot" ? 2 * MAX_NESTING : MAX_NESTING;
+    return line.length <= 2 * levels || nestsWithin(value, levels) ? (value as Entry) : undefined;
   } catch {
     return undefined;
   }

@@ -1,9 +1,17 @@
 import { existsSync, readFileSync } from "node:fs";
 import { type BaseIssue, setGlobalMessage } from "valibot";
-import { describeIssues, messageOf, SkeinError, type StandardSchema } from "../../core/index.ts";
+import {
+  describeIssues,
+  messageOf,
+  nestsWithin,
+  SkeinError,
+  type StandardSchema,
+} from "../../core/index.ts";
 import type { Config } from "../contracts/index.ts";
 import { type Profile, trustFolder } from "./profile.ts";
 
+const MAX_BYTES = 1024 * 1024;
+const MAX_NESTING = 100;
 const MAX_LINES_SEARCHED = 2_000;
 
 type Table = Record<string, unknown>;
@@ -18,13 +26,26 @@ export interface SettingsFile {
 export function readSettings(file: string): SettingsFile {
   let text = "";
   try {
-    if (existsSync(file)) text = new TextDecoder().decode(readFileSync(file));
-    return { file, table: Bun.TOML.parse(text) as Table };
+    const bytes = existsSync(file) ? readFileSync(file) : new Uint8Array();
+    if (bytes.length > MAX_BYTES) throw new Error("a settings file is limited to 1 MiB.");
+    text = new TextDecoder().decode(bytes);
+    return { file, table: parseTable(text) };
   } catch (cause) {
     const line = faultyLine(text, messageOf(cause));
     const where = line ? `${file}, line ${line}` : file;
     throw new SkeinError("usage", `Cannot read ${where}: ${messageOf(cause)}`, { cause });
   }
+}
+
+function parseTable(text: string): Table {
+  try {
+    const table = Bun.TOML.parse(text) as Table;
+    if (nestsWithin(table, MAX_NESTING)) return table;
+  } catch (error) {
+    // The parser runs out of stack on what is deeper still.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new Error(`settings may be nested ${MAX_NESTING} deep.`);
 }
 
 /** The parser names no place. The fault is on the line with which that failure sets in for good. */
@@ -33,7 +54,7 @@ function faultyLine(text: string, message: string): number | undefined {
   if (text === "" || lines.length > MAX_LINES_SEARCHED) return undefined;
   const failsAlike = (length: number): boolean => {
     try {
-      Bun.TOML.parse(`${lines.slice(0, length).join("\n")}\n`);
+      parseTable(`${lines.slice(0, length).join("\n")}\n`);
       return false;
     } catch (error) {
       return messageOf(error) === message;

@@ -4,6 +4,7 @@ import { compile } from "../../build/compile.ts";
 import { option } from "../bench/measure.ts";
 import { contend, fullDisk, providerFaults, readOnlyHome } from "./hardship.ts";
 import { killImports, killIndexing, killTurns } from "./kills.ts";
+import { limits } from "./limits.ts";
 import { seeded } from "./trial.ts";
 
 // The disk trials mount file systems, which a namespace of our own allows and then cleans up.
@@ -25,6 +26,7 @@ const trials = {
   killIndexing,
   contend,
   providerFaults,
+  limits,
   ...(canMount && disks),
 };
 const seed = Number(option("seed") ?? 1);

@@ -2,6 +2,7 @@ import type { ChatCompletionChunk } from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
 import type { Json, JsonObject } from "../../../core/index.ts";
 import {
+  asText,
   type OpenCall,
   type Prose,
   parseObject,
@@ -69,18 +70,22 @@ export function decoder(reply: ReplyBuilder): (chunk: Chunk) => void {
 function callReader(reply: ReplyBuilder): (delta: CallDelta) => void {
   const byIndex = new Map<number | undefined, OpenCall>();
   let latest: OpenCall | undefined;
+  // Asked first, since parsing all the arguments at each piece would cost their square.
+  const lastPieces = new Map<OpenCall, string>();
+  const isWhole = (call: OpenCall): unknown =>
+    lastPieces.get(call)?.trimEnd().endsWith("}") && parseObject(call.json);
   return ({ index, id, function: given, extra_content }) => {
     const known = typeof index === "number" ? byIndex.get(index) : latest;
     // With no ids to go by, a second name after whole arguments starts a call.
     const isNew =
-      !known ||
-      (given?.name && (id && known.id ? id !== known.id : known.name && parseObject(known.json)));
+      !known || (given?.name && (id && known.id ? id !== known.id : known.name && isWhole(known)));
     latest = isNew ? reply.open<OpenCall>({ type: "tool_call", name: "", json: "" }) : known;
     byIndex.set(index, latest);
     latest.id ||= id;
     latest.name ||= given?.name ?? "";
-    const json = given?.arguments ?? "";
-    latest.json += typeof json === "string" ? json : JSON.stringify(json);
+    const piece = asText(given?.arguments);
+    latest.json += piece;
+    if (piece.trim() !== "") lastPieces.set(latest, piece);
     latest.opaque ??= extra_content ?? undefined;
   };
 }

@@ -26,6 +26,7 @@ export function refused(call: Call, response: Response, body: string): ProviderE
 
 /** A stream that held an error, or ended before its reply did. */
 export function brokenStream(call: Call, error: unknown, stray: string): ProviderError {
+  if (error instanceof ProviderError) return error;
   if (error) return explain(call, readComplaint(JSON.stringify(error)));
   if (/^\s*\[\s*\{\s*"error"/.test(stray)) return explain(call, readComplaint(stray));
   if (/^\s*<(!doctype|html)/i.test(stray)) {

@@ -1,14 +1,20 @@
 // Gathers a reply from the pieces of a stream, whichever API they came in.
-import type {
-  Delta,
-  Json,
-  JsonObject,
-  Reply,
-  ReplyBlock,
-  StopReason,
-  ToolCall,
-  Usage,
+import {
+  type Delta,
+  type Json,
+  type JsonObject,
+  nestsWithin,
+  ProviderError,
+  type Reply,
+  type ReplyBlock,
+  type StopReason,
+  type ToolCall,
+  type Usage,
 } from "../../../core/index.ts";
+
+const MAX_NESTING = 100;
+/** Only a model that is stuck in a loop comes near it. */
+const MAX_CALLS = 1_000;
 
 export interface Prose {
   type: "text" | "reasoning";
@@ -31,13 +37,18 @@ export class ReplyBuilder {
   usage?: Usage;
   /** Set by the event after which nothing more is worth waiting for. */
   closed = false;
-  /** A failure reported inside the stream, in the provider's own shape. */
+  /** A failure reported inside the stream, in the provider's own shape, or one of our own. */
   error?: unknown;
   readonly #blocks: (Prose | OpenCall)[] = [];
   #unseen: Delta[] = [];
+  #calls = 0;
 
   open<Block extends Prose | OpenCall>(block: Block): Block {
     this.#blocks.push(block);
+    if (block.type === "tool_call" && ++this.#calls > MAX_CALLS) {
+      const what = "The model made over 1,000 tool calls in one reply, so none was run";
+      this.error = new ProviderError("fatal", `${what}: try again, or choose another model.`);
+    }
     return block;
   }
 
@@ -49,6 +60,7 @@ export class ReplyBuilder {
 
   write(block: Prose, text: string | undefined): Prose {
     if (!text) return block;
+    if (typeof text !== "string") throw new TypeError("A piece of text is no string.");
     block.text += text;
     const last = this.#unseen.at(-1);
     if (last?.kind === block.type) last.text += text;
@@ -74,7 +86,8 @@ export class ReplyBuilder {
     const content = this.#blocks.flatMap((block, at): ReplyBlock[] => {
       if (block.type !== "tool_call") return block.text || block.opaque ? [block] : [];
       // Results come in any order, so calls that shared an id would get each other's.
-      const id = block.id && !ids.has(block.id) ? block.id : madeUpId();
+      const given = asText(block.id);
+      const id = given && !ids.has(given) ? given : madeUpId();
       ids.add(id);
       return [toCall(id, block, stop !== "end" && at === this.#blocks.length - 1)];
     });
@@ -88,23 +101,31 @@ function madeUpId(): string {
   return `call_${crypto.randomUUID().slice(0, 8)}`;
 }
 
-function toCall(id: string, { name, json, opaque }: OpenCall, maybeCut: boolean): ToolCall {
+/** A field that the API says is a string, whatever the server put there. */
+export function asText(field: unknown): string {
+  return typeof field === "string" ? field : (JSON.stringify(field ?? undefined) ?? "");
+}
+
+function toCall(id: string, call: OpenCall, maybeCut: boolean): ToolCall {
+  const { name, opaque } = call;
+  const json = asText(call.json);
   const parsed = json.trim() === "" && !maybeCut ? {} : parseObject(json);
   return {
     type: "tool_call",
     id,
-    name,
+    name: asText(name),
     arguments: parsed ?? {},
     ...(parsed ? {} : { malformed: json }),
     ...(opaque === undefined ? {} : { opaque }),
   };
 }
 
-/** `undefined` for anything but a JSON object. */
+/** `undefined` for anything but a JSON object of a sane depth. */
 export function parseObject(text: string): JsonObject | undefined {
   try {
     const value = JSON.parse(text);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+    return isObject && nestsWithin(value, MAX_NESTING) ? value : undefined;
   } catch {
     return undefined;
   }

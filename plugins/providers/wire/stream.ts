@@ -59,7 +59,8 @@ function eventReader(dialect: Dialect, reply: ReplyBuilder): Feed {
       else if (event) decode(event);
       else if (data.trim() === "[DONE]") reply.closed = true;
       // A lost event could be part of a file that the model is writing, so the reply is void.
-      else if (data.startsWith("{")) reply.error = { message: "It sent an event that is not JSON" };
+      else if (data.startsWith("{"))
+        reply.error = { message: "It sent an event that is not JSON, or is nested over 100 deep" };
     } catch {
       // Events are trusted to have the API's shape: checking each would cost more than reading it.
       reply.error = { type: "invalid_event", message: "Its reply is not in the shape of this API" };

@@ -25,6 +25,7 @@ import { examine } from "./sources.ts";
 
 /** Finding the shortest diff costs the square of this. */
 const MAX_DIFF_EDITS = 4_000;
+const MAX_DIFF_LINES = 100_000;
 const MAX_RECORDED_DIFF = 64_000;
 
 export interface Target {
@@ -81,16 +82,23 @@ export function planChange(host: Host, target: Target, after: Buffer): Change {
 }
 
 function wholesale(old: string, text: string, names: Bun.PatchOptions): string {
-  const [removed = [], added = []] = [old, text].map(
-    (side) => side.match(/[^\n]*\n|[^\n]+/g) ?? [],
-  );
-  const range = (lines: string[]): string => `${Math.min(lines.length, 1)},${lines.length}`;
-  return [
-    `--- ${names.oldFileName}\n+++ ${names.newFileName}\n@@ -${range(removed)} +${range(added)} @@`,
-    ...removed.map((line) => `-${line.replace("\n", "")}`),
-    ...added.map((line) => `+${line.replace("\n", "")}`),
-    "",
-  ].join("\n");
+  const [removed, added] = [hunkSide("-", old), hunkSide("+", text)];
+  const files = `--- ${names.oldFileName}\n+++ ${names.newFileName}`;
+  return `${files}\n@@ ${removed.range} ${added.range} @@\n${removed.lines}${added.lines}`;
+}
+
+/** Only the first lines are spelt out: a list of millions would take many times the file's size. */
+function hunkSide(sign: string, text: string): { range: string; lines: string } {
+  let count = 0;
+  let lines = "";
+  for (let at = 0; at < text.length; count++) {
+    const lf = text.indexOf("\n", at);
+    const end = lf < 0 ? text.length : lf;
+    if (count < MAX_DIFF_LINES) lines += `${sign}${text.slice(at, end)}\n`;
+    at = end + 1;
+  }
+  if (count > MAX_DIFF_LINES) lines += "\\ Cut short\n";
+  return { range: `${sign}${Math.min(count, 1)},${count}`, lines };
 }
 
 /** Resolves to the result's `details`. */

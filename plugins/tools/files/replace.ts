@@ -1,6 +1,6 @@
 // Replacing text in a file's bytes. Strings here hold one byte to a character, so whatever is not
 // replaced stays as it was, in any encoding.
-import { SkeinError } from "../../../core/index.ts";
+import { MAX_OUTPUT_BYTES, SkeinError } from "../../../core/index.ts";
 import { decode, encode, encodingOf, isBinary } from "./encoding.ts";
 
 const PLACES_SHOWN = 8;
@@ -32,6 +32,9 @@ export function replaceText(file: Buffer, edit: Replacement, name: string): Buff
   if (starts.length > 1 && !edit.replace_all) refuse(ambiguous(plain, starts));
   const fresh =
     encode(newText, encoding) ?? refuse("it is not UTF-8, and new_text is outside Windows-1252.");
+  if (raw.length + starts.length * (fresh.length - sought.length) > MAX_OUTPUT_BYTES) {
+    refuse("it would pass the 64 MiB limit for changes.");
+  }
 
   const locate = rawOffsets(raw);
   const script = Bun.diff.lines(sought, fresh, { maxEditLength: MAX_ALIGNED }) ?? [
