@@ -330,3 +330,20 @@ test("UTF-16 on stdin is refused by name", async () => {
   const { code, stderr } = await w.run([], { stdin: Buffer.from("\ufeffhello", "utf16le") });
   expect([code, stderr]).toEqual([2, expect.stringContaining("UTF-16")]);
 });
+
+test("a killed run's lock is held neither by a child that lives on nor by a reused pid", async () => {
+  const orphan = `Bun.spawn(["sleep", "60"], { detached: true }).pid`;
+  const plugin = `export default { name: "orphan", setup(host) {
+    host.on("step.start", () => void Bun.write("pid", String(${orphan})));
+  } };`;
+  using model = fakeModel([{ stall: true }]);
+  using w = world({ model, files: { "orphan.ts": plugin, pid: "" } });
+  const holder = w.spawn(["--plugin", "orphan.ts", "--session-id", "s", "-p", "go"]);
+  const pid = await until(() => model.requests.length > 0 && Number(w.read("pid")));
+  using _ = { [Symbol.dispose]: () => void process.kill(pid) };
+  holder.child.kill("SIGKILL");
+  await holder.child.exited;
+  w.write(join(w.home, "sessions/s/.lock"), JSON.stringify({ surface: "headless", pid }));
+  expect(await w.run(["-r", "s", "-p", "again"])).toMatchObject({ code: 0, stdout: "done\n" });
+  expect(process.kill(pid, 0)).toBe(true);
+});

@@ -147,3 +147,23 @@ test("a threshold given as a percentage is refused, with an example", async () =
   expect(code).toBe(2);
   expect(stderr).toContain("compaction.summary: expected a share of the window from 0.01 to 1");
 });
+
+test("a session that was killed amid its calls compacts first thing, and none is run again", async () => {
+  const calls = ["echo ran >> log", "echo ran >> log; sleep 600", "echo ran >> log"].map(
+    (command) => ({ name: "bash", arguments: { command } }),
+  );
+  using model = fakeModel((request) =>
+    request.messages.at(-1)?.text === "work" ? { calls } : talker(request),
+  );
+  using w = world({ model, files: { log: "" } });
+  await converse(w, "one", "two", "three");
+  const killed = w.spawn([...S, "--permissions", "full", "-p", "work"]);
+  await until(() => w.read("log") === "ran\nran\n");
+  killed.child.kill("SIGKILL");
+  await killed.done;
+  const { code, stdout, stderr } = await converse(w, "/compact", "go on");
+  expect([code, stdout + stderr]).toEqual([0, expect.stringContaining("Compacted")]);
+  expect(model.requests.flatMap(({ refused }) => refused ?? [])).toEqual([]);
+  expect(model.requests.at(-1).raw).toContain("may have had effects");
+  expect(w.read("log")).toBe("ran\nran\n");
+});
