@@ -20,7 +20,7 @@ export class Ledger {
   /** The newest format version that wrote any of these lines. */
   format = FORMAT;
   #sinceSnapshot = 0;
-  /** A lower bound on the state's size, so that it is seldom measured. */
+  /** About how large the state is at least, so that it is seldom measured. */
   #liveSize = 0;
 
   /** Folds the next line. A blank line gives `undefined`. */
@@ -31,10 +31,12 @@ export class Ledger {
     this.seq = Math.max(this.seq, entry.seq);
     this.state = fold(this.state, entry);
     if ("format" in entry) this.format = Math.max(this.format, entry.format);
+    if (entry.type === "message" && entry.aside === undefined) this.#liveSize += text.length;
     if (entry.type === "edit") this.#liveSize = 0;
     if (entry.type === "snapshot") {
       this.line = Math.max(this.line, entry.line);
       this.#sinceSnapshot = 0;
+      this.#liveSize = text.length;
     }
     return entry;
   }

@@ -30,6 +30,12 @@ export function sha256(text: string | Uint8Array): string {
   return Bun.CryptoHasher.hash("sha256", text, "hex");
 }
 
-export function requestHash(request: ModelRequest): string {
-  return sha256(JSON.stringify(request));
+/** The SHA-256 of the request as JSON, taken in pieces so that a long context is not copied whole. */
+export function requestHash({ messages, cache_key, ...start }: ModelRequest): string {
+  const hasher = new Bun.CryptoHasher("sha256");
+  hasher.update(`${JSON.stringify(start).slice(0, -1)},"messages":[`);
+  for (const [at, message] of messages.entries()) {
+    hasher.update(`${at === 0 ? "" : ","}${JSON.stringify(message)}`);
+  }
+  return hasher.update(`],"cache_key":${JSON.stringify(cache_key)}}`).digest("hex");
 }

@@ -27,7 +27,7 @@ export async function callModel(
   const { host, header } = session;
   // Through JSON, so that the request is built from exactly what a later reader will parse.
   const variation: typeof given = JSON.parse(JSON.stringify(host.secrets.clean(given)));
-  const { model } = buildRequest(header, session.state, variation);
+  const { model } = buildRequest(header, session.state, { ...variation, context: 0 });
   const adapter = await loadAdapter(session, model);
   const onDelta = (delta: Delta): void => listener?.onDelta(delta);
 

@@ -20,7 +20,12 @@ export async function permissions(
   rules: readonly Rule[],
 ): Promise<Outcome> {
   const current = (await session.plan()).permissions;
-  const options = PERMISSION_MODES.map((value) => ({ value, label: value, hint: MEANINGS[value] }));
+  // The mode in force comes first, so that Enter alone changes nothing.
+  const options = [...new Set([current, ...PERMISSION_MODES])].map((value) => ({
+    value,
+    label: value,
+    hint: MEANINGS[value],
+  }));
   const choice =
     text.toLowerCase() || (await user?.select(`Permissions (now ${current})`, options, signal));
   const chosen = PERMISSION_MODES.find((mode) => mode === choice);

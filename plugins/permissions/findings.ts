@@ -3,6 +3,7 @@ import type { PermissionMode, Verdict } from "../../core/index.ts";
 import type { Rule } from "./rules.ts";
 
 const REASONS_SHOWN = 3;
+const PARTS_SHOWN = 6;
 
 export interface Policy {
   mode: PermissionMode;
@@ -40,7 +41,7 @@ export function verdictOf(findings: readonly Finding[]): Verdict | undefined {
   const denial = findings.find((finding) => "deny" in finding);
   const questions = findings.filter((finding) => "ask" in finding);
   if (denial || questions.length === 0) return denial;
-  const reasons = [...new Set(questions.map(({ ask }) => ask))];
+  const reasons = joinRuns([...new Set(questions.map(({ ask }) => ask))]);
   const more =
     reasons.length > REASONS_SHOWN ? [`And ${reasons.length - REASONS_SHOWN} more.`] : [];
   return {
@@ -48,6 +49,16 @@ export function verdictOf(findings: readonly Finding[]): Verdict | undefined {
     hint: remedy(questions),
     scope: [...new Set(questions.map(({ scope }) => scope))],
   };
+}
+
+/** The parts of one command read better as a list than as a sentence each. */
+function joinRuns(reasons: readonly string[]): string[] {
+  const partOf = (reason: string): string | undefined => /^This runs (`.*`)\.$/.exec(reason)?.[1];
+  const parts = reasons.flatMap((reason) => partOf(reason) ?? []);
+  const more = parts.length > PARTS_SHOWN ? ` and ${parts.length - PARTS_SHOWN} more` : "";
+  const runs =
+    parts.length > 0 ? [`This runs ${parts.slice(0, PARTS_SHOWN).join(", ")}${more}.`] : [];
+  return [...runs, ...reasons.filter((reason) => partOf(reason) === undefined)];
 }
 
 function remedy(questions: readonly Question[]): string {

@@ -33,7 +33,10 @@ export async function searchCommand(host: Host, call: CommandCall): Promise<Outc
   };
   const found = await host.use("search").find(query);
   const data = documentOf(found);
-  if (found.results.length === 0) return { data, text: found.suggestion ?? "No sessions match." };
+  if (found.results.length === 0) {
+    const own = session?.saved ? " This conversation itself is not searched." : "";
+    return { data, text: (found.suggestion ?? "No sessions match.") + own };
+  }
   const resume = session ? "/resume" : "skein --resume";
   return { data, view: (look) => showResults(found.results, look, resume) };
 }

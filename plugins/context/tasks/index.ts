@@ -18,6 +18,8 @@ export default definePlugin({
           done: ids,
           drop: ids,
         },
+        // Other agents' shapes must be refused, or their list would be dropped without a word.
+        additionalProperties: false,
       },
       // It changes only the session's own record.
       access: "read",

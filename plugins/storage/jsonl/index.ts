@@ -1,9 +1,9 @@
 // The default store: a folder per session, holding an append-only JSONL file.
-import { existsSync, readdirSync, rmSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { definePlugin, type Store } from "../../../core/index.ts";
 import { changesSince } from "./changes.ts";
-import { FILE_MODE, Layout, sizeOf } from "./layout.ts";
+import { FILE_MODE, Layout, sizeOf, statOf } from "./layout.ts";
 import { readBackward, readForward } from "./lines.ts";
 import { openWriter } from "./writer.ts";
 
@@ -31,9 +31,16 @@ export function jsonlStore(home: string): Store {
       layout.folders().filter((id) => id.startsWith(prefix) && existsSync(layout.record(id))),
     changes: async (cursor) => changesSince(layout, cursor),
     watch(id, onChange) {
-      const listener = (): void => onChange();
-      watchFile(layout.record(id), { interval: WATCH_INTERVAL_MS, persistent: false }, listener);
-      return () => unwatchFile(layout.record(id), listener);
+      // The first look always calls back, since a change may have come just before it.
+      let seen: string | undefined;
+      const timer = setInterval(() => {
+        const stat = statOf(layout.record(id));
+        const version = `${stat?.ino}:${stat?.size}`;
+        if (version === seen) return;
+        seen = version;
+        onChange();
+      }, WATCH_INTERVAL_MS).unref();
+      return () => clearInterval(timer);
     },
     blobs: async (id) => (existsSync(layout.blobs(id)) ? readdirSync(layout.blobs(id)) : []),
     async readBlob(id, name) {
