@@ -1,9 +1,9 @@
-import type { Choices } from "../../core/index.ts";
+import type { Choices, Setup } from "../../core/index.ts";
 
 export interface Roles {
   list(): Promise<{ name: string; description?: string }[]>;
-  /** What taking a role on chooses. An unknown one throws a usage error that lists the others. */
-  choices(name: string): Promise<Choices>;
+  /** What taking on a role, or `none`, chooses. An unknown one throws an error that lists them. */
+  choices(name: string, replacing?: Setup): Promise<Choices>;
 }
 
 /** The state key `tasks` holds a list of these. */

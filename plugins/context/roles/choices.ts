@@ -1,8 +1,28 @@
-import { type Choices, type Host, messageOf, SkeinError } from "../../../core/index.ts";
+import { type Choices, type Host, messageOf, type Setup, SkeinError } from "../../../core/index.ts";
 import { readRole } from "./files.ts";
 
-/** What taking a role on chooses. Checked now, so that an error can name the role's file. */
-export function choicesOf(host: Host, folder: string, wanted: string): Choices {
+export const NO_ROLE = "none";
+
+/** A role takes its own restriction with it when it goes, but never one that the user made. */
+export function choicesFor(host: Host, folder: string, wanted: string, replacing?: Setup): Choices {
+  const choices =
+    wanted.toLowerCase() === NO_ROLE ? { role: null } : choicesOf(host, folder, wanted);
+  const lifts = !choices.tools && replacing && restrictedByRole(host, folder, replacing);
+  return lifts ? { ...choices, tools: null } : choices;
+}
+
+function restrictedByRole(host: Host, folder: string, { role, only_tools }: Setup): boolean {
+  if (!role || !only_tools) return false;
+  try {
+    return Bun.deepEquals(choicesOf(host, folder, role).tools, only_tools);
+  } catch {
+    // With its file gone there is no telling, so the restriction stays.
+    return false;
+  }
+}
+
+/** Checked now, so that an error can name the role's file. */
+function choicesOf(host: Host, folder: string, wanted: string): Choices {
   const { name, file, model, tools } = readRole(folder, wanted);
   const known = host.all("tool").map((tool) => tool.name);
   const resolve = (given: string): string => {

@@ -9,7 +9,8 @@ export default definePlugin({
     const folder = join(host.use("config").home, "roles");
     host.provide("roles", {
       list: async () => (await import("./files.ts")).listRoles(folder),
-      choices: async (name) => (await import("./choices.ts")).choicesOf(host, folder, name),
+      choices: async (name, replacing) =>
+        (await import("./choices.ts")).choicesFor(host, folder, name, replacing),
     });
     host.register("section", {
       name: "role",

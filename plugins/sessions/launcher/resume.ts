@@ -10,7 +10,7 @@ import {
 import type { LaunchContext } from "../../contracts/index.ts";
 import { isFolder, shortPath } from "../places.ts";
 import { branchChange } from "./drift.ts";
-import { flagChoices, liftsRestriction } from "./flags.ts";
+import { flagChoices } from "./flags.ts";
 
 /** `folder` moves the session there, whether or not its own is gone. */
 export async function resume(
@@ -32,8 +32,10 @@ export async function resume(
   ) {
     await (await import("./rebind.ts")).rebind(host, session, folder, context);
   }
-  if (before && (await liftsRestriction(host, flags, before)))
-    await session.choose({ tools: null });
+  if (flags.role !== undefined && !flags.tools) {
+    const { tools } = await host.use("roles").choices(flags.role ?? "none", before);
+    if (tools === null) await session.choose({ tools });
+  }
   const { setup, setup_in_doubt } = session.state;
   if (!setup) return session;
   const mode =

@@ -85,6 +85,7 @@ class FileWriter implements Writer {
       renameSync(`${path}.new`, path);
     } catch (error) {
       closeSync(fd);
+      rmSync(`${path}.new`, { force: true });
       throw error;
     }
     this.#record = fd;
