@@ -4,5 +4,7 @@
  */
 export function nestsWithin(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return true;
-  return levels > 0 && Object.values(value).every((item) => nestsWithin(item, levels - 1));
+  if (levels === 0) return false;
+  for (const item of Object.values(value)) if (!nestsWithin(item, levels - 1)) return false;
+  return true;
 }

@@ -164,6 +164,19 @@ const EXTREMES: Record<string, [RegExp, () => Promise<string>]> = {
         { a: x(MIB) },
       ),
   ],
+  "an edit that misses among millions of lines": [
+    /was not found/,
+    () => call("edit", { path: "a", old_text: "x", new_text: "y" }, { a: "\n".repeat(64 * MIB) }),
+  ],
+  "an edit of millions of places on one line": [
+    /\+y/,
+    () =>
+      call(
+        "edit",
+        { path: "a", old_text: "x", new_text: "y\n", replace_all: true },
+        { a: x(2 * MIB) },
+      ),
+  ],
   "a command that never stops printing": [/passed 64 MiB/, () => call("bash", { command: "yes" })],
   "an endless line": [/passed 256 MiB/, () => endless("data: ", "x")],
   "endless arguments": [

@@ -36,6 +36,10 @@ export async function readImage(path: string, name: string, size: number): Promi
     };
   } catch (cause) {
     const why = messageOf(cause);
+    if (why.includes("maxPixels")) {
+      const what = `${name} is over the limit of 64 megapixels for images`;
+      throw new SkeinError("usage", `${what}. Scale it down.`, { cause });
+    }
     throw new SkeinError("usage", `${name} cannot be read as an image: ${why}`, { cause });
   }
 }

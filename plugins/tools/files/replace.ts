@@ -5,6 +5,8 @@ import { decode, encode, encodingOf, isBinary } from "./encoding.ts";
 
 const PLACES_SHOWN = 8;
 const HINT_LINES = 30;
+/** A hint is not worth the memory that a table of millions of lines takes. */
+const HINT_SEARCHED_LINES = 200_000;
 /** Past this many changed lines, old and new lines are simply paired in order. */
 const MAX_ALIGNED = 2_000;
 
@@ -37,6 +39,7 @@ export function replaceText(file: Buffer, edit: Replacement, name: string): Buff
   }
 
   const locate = rawOffsets(raw);
+  const endingNear = nearEndings(raw);
   const script = Bun.diff.lines(sought, fresh, { maxEditLength: MAX_ALIGNED }) ?? [
     { value: sought, removed: true, added: false, count: sought.split("\n").length },
     { value: fresh, removed: false, added: true, count: 0 },
@@ -45,8 +48,7 @@ export function replaceText(file: Buffer, edit: Replacement, name: string): Buff
   let done = 0;
   for (const at of starts) {
     const [start, end] = [locate(at), locate(at + sought.length)];
-    const ending = fresh.includes("\n") ? endingNear(raw, start) : "\n";
-    result += raw.slice(done, start) + rewrite(raw.slice(start, end), script, ending);
+    result += raw.slice(done, start) + rewrite(raw.slice(start, end), script, endingNear(start));
     done = end;
   }
   return Buffer.from(result + raw.slice(done), "latin1");
@@ -74,10 +76,14 @@ function rawOffsets(raw: string): (offset: number) => number {
   };
 }
 
-/** The ending of the line at `offset`, or of the one before where that has none. */
-function endingNear(raw: string, offset: number): string {
-  const next = raw.indexOf("\n", offset);
-  return raw[(next < 0 ? raw.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
+/** The ending of the line at an offset, or of the one before where that has none. Ask in rising order. */
+function nearEndings(raw: string): (offset: number) => string {
+  const last = raw.lastIndexOf("\n");
+  let lf = -1;
+  return (offset) => {
+    if (lf < offset) lf = offset > last ? last : raw.indexOf("\n", offset);
+    return raw[lf - 1] === "\r" ? "\r\n" : "\n";
+  };
 }
 
 /** A kept line keeps its ending, a changed one takes that of the line it replaces or follows. */
@@ -100,16 +106,22 @@ function rewrite(found: string, script: Bun.DiffRun[], near: string): string {
 }
 
 function ambiguous(text: string, starts: readonly number[]): string {
-  const lines = starts.slice(0, PLACES_SHOWN).map((at) => text.slice(0, at).split("\n").length);
+  const lines = starts.slice(0, PLACES_SHOWN).map((at) => lineAt(text, at));
   const where = `${lines.join(", ")}${starts.length > PLACES_SHOWN ? ", …" : ""}`;
   const advice = "Quote more of the text around the one you mean, or set replace_all.";
   return `old_text occurs ${starts.length} times (lines ${where}). ${advice}`;
 }
 
+function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let lf = text.indexOf("\n"); lf >= 0 && lf < offset; lf = text.indexOf("\n", lf + 1)) line++;
+  return line;
+}
+
 /** Shows the place that was probably meant, which saves the model a step. */
 function notFound(file: Buffer, oldText: string): string {
   const squeeze = (line: string): string => line.replace(/\s+/g, "");
-  const lines = withLf(decode(file)).split("\n");
+  const lines = withLf(decode(file)).split("\n", HINT_SEARCHED_LINES);
   const places = Map.groupBy(lines.keys(), (at) => squeeze(lines[at] ?? ""));
   const quoted = oldText.trimEnd().split("\n").slice(0, HINT_LINES);
   for (const [index, line] of quoted.entries()) {
