@@ -4,6 +4,7 @@ import type { Host, Notice, User } from "../../core/index.ts";
 import type { Look, Terminal } from "../contracts/index.ts";
 import { inert } from "../render/text.ts";
 import { EXIT } from "../render/wire.ts";
+import { Output, writeError } from "./output.ts";
 import { ProgressBar } from "./progress.ts";
 
 export interface OwnedTerminal extends Terminal {
@@ -21,18 +22,16 @@ export function createTerminal(host: Host): OwnedTerminal {
     lost ||= error.code !== "EPIPE";
     ending.abort();
   };
-  let stdout = openStream(Bun.stdout, onClosed);
-  const stderr = openStream(Bun.stderr, () => undefined);
-  const bar = new ProgressBar(stderr.write, () => isatty(2));
+  let stdout = new Output(1, onClosed);
+  const bar = new ProgressBar(writeError, () => isatty(2));
   let interrupt: AbortController | undefined;
   let trapped = false;
-  let outFd = 1;
   let waiting: Notice[] | undefined = [];
   let divert: ((notice: Notice) => void) | undefined;
 
   const err = (text: string): void => {
     bar.clear();
-    void stderr.write(`${inert(host.secrets.mask(text))}\n`);
+    writeError(`${inert(host.secrets.mask(text))}\n`);
   };
   const show = (notice: Notice): void => (divert ? divert(notice) : err(notice.text));
   const showNotices = (): void => {
@@ -54,19 +53,18 @@ export function createTerminal(host: Host): OwnedTerminal {
 
   return {
     get interactive() {
-      return isatty(0) && isatty(outFd);
+      return isatty(0) && isatty(stdout.fd);
     },
     get user() {
       return isatty(0) && isatty(2) ? lazyUser(() => bar.clear()) : undefined;
     },
-    look: () => look(outFd),
+    look: () => look(stdout.fd),
     out(text) {
       bar.clear();
       return stdout.write(text);
     },
     moveStdout(fd) {
-      outFd = fd;
-      stdout = openStream(Bun.file(fd), onClosed);
+      stdout = new Output(fd, onClosed);
     },
     err,
     progress: (progress) => bar.update(progress),
@@ -87,7 +85,7 @@ export function createTerminal(host: Host): OwnedTerminal {
     showNotices,
     async drain() {
       bar.clear();
-      await Promise.all([stdout.write(""), stderr.write("")]);
+      await stdout.write("");
       return !lost;
     },
   };
@@ -97,31 +95,6 @@ function look(fd: number): Look {
   if (!isatty(fd)) return { columns: Infinity, color: false };
   const color = !process.env.NO_COLOR && process.env.TERM !== "dumb";
   return { columns: process.stdout.columns || 80, color };
-}
-
-/** Writes in order, and goes quiet for good once its reader has gone. */
-function openStream(
-  file: Bun.BunFile,
-  onClosed: (error: Error) => void,
-): { write(text: string): Promise<void> } {
-  let sink: Bun.FileSink | undefined;
-  let last: Promise<void> = Promise.resolve();
-  let closed = false;
-  const send = async (text: string): Promise<void> => {
-    try {
-      sink ??= file.writer();
-      await Promise.all([sink.write(text), sink.flush()]);
-    } catch (error) {
-      closed = true;
-      onClosed(error as Error);
-    }
-  };
-  return {
-    write(text) {
-      if (text !== "" && !closed) last = Promise.all([last, send(text)]).then(() => undefined);
-      return last;
-    },
-  };
 }
 
 function lazyUser(beforeAsking: () => void): User {

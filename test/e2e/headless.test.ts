@@ -222,6 +222,8 @@ test("a slow reader gets all of a long answer, and one that leaves ends the run 
   const pipe = (script) => Bun.$`sh -c ${script} ${EXECUTABLE}`.cwd(w.workspace).env(w.env).quiet();
   const slow = await pipe('"$0" -p go </dev/null | dd bs=64 2>/dev/null');
   expect(slow.stdout.toString()).toBe(`${answer}\n`);
+  const next = await pipe('{ "$0" --version; head -c 300000 /dev/zero; } | dd bs=64 2>/dev/null');
+  expect(next.stdout.length).toBeGreaterThan(300_000);
   const gone = await pipe('"$0" --json --session-id s -p go </dev/null | head -1');
   expect(gone.stderr.toString()).toBe("");
   expect((await w.run(["session", "verify", "s"])).code).toBe(0);
