@@ -18,7 +18,7 @@ const FLAGS = [
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
   // Most runs are over before compiling to machine code could pay, so the JIT waits longer.
-  "--compile-jit-policy=8",
+  "--compile-jit-policy=50",
   // Lets third-party plugins resolve their own node_modules.
   "--compile-autoload-package-json",
 ];

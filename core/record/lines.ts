@@ -3,7 +3,7 @@
 import { type Entry, PERMISSION_MODES } from "./entries.ts";
 import { nestsWithin } from "./nesting.ts";
 
-const MAX_NESTING = 1_000;
+const MAX_LINE_NESTING = 1_000;
 
 type Check = (value: unknown) => boolean;
 
@@ -90,7 +90,7 @@ export function parseEntry(line: string): Entry | undefined {
     const value: unknown = JSON.parse(line);
     if (!stamped(value) || !typed(value)) return undefined;
     // Each level takes two characters. A snapshot must have room to wrap any other entry's content.
-    const levels = (value as Entry).type === "snapshot" ? 2 * MAX_NESTING : MAX_NESTING;
+    const levels = (value as Entry).type === "snapshot" ? 2 * MAX_LINE_NESTING : MAX_LINE_NESTING;
     return line.length <= 2 * levels || nestsWithin(value, levels) ? (value as Entry) : undefined;
   } catch {
     return undefined;

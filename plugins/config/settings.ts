@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { type BaseIssue, setGlobalMessage } from "valibot";
 import {
   describeIssues,
+  MAX_NESTING,
   messageOf,
   nestsWithin,
   SkeinError,
@@ -11,7 +12,6 @@ import type { Config } from "../contracts/index.ts";
 import { type Profile, trustFolder } from "./profile.ts";
 
 const MAX_BYTES = 1024 * 1024;
-const MAX_NESTING = 100;
 const MAX_LINES_SEARCHED = 2_000;
 
 type Table = Record<string, unknown>;

@@ -22,7 +22,9 @@ export interface Candidate {
  */
 export function slotsOf(candidates: readonly Candidate[]): Candidate[][] {
   const usable = candidates.filter(({ status }) => status === "waiting" || status === "loaded");
-  return [...Map.groupBy(usable, ({ name }) => name).values()].map((slot) => slot.reverse());
+  const slots = new Map<string, Candidate[]>();
+  for (const each of usable) slots.set(each.name, [each, ...(slots.get(each.name) ?? [])]);
+  return [...slots.values()];
 }
 
 /** The first slot whose needs are met, so that a plugin can wait for one that comes after it. */

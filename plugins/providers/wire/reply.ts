@@ -3,6 +3,7 @@ import {
   type Delta,
   type Json,
   type JsonObject,
+  MAX_NESTING,
   nestsWithin,
   ProviderError,
   type Reply,
@@ -12,7 +13,6 @@ import {
   type Usage,
 } from "../../../core/index.ts";
 
-const MAX_NESTING = 100;
 /** Only a model that is stuck in a loop comes near it. */
 const MAX_CALLS = 1_000;
 

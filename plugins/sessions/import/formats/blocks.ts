@@ -1,15 +1,15 @@
 // Content blocks in the dialects of Anthropic, OpenAI and pi, which the formats share.
-import type {
-  InputBlock,
-  JsonObject,
-  ReplyBlock,
-  ToolCall,
-  ToolResultMessage,
+import {
+  type InputBlock,
+  type JsonObject,
+  MAX_NESTING,
+  nestsWithin,
+  type ReplyBlock,
+  type ToolCall,
+  type ToolResultMessage,
 } from "../../../../core/index.ts";
 import type { ImportPlace, MessageStep } from "../../../contracts/index.ts";
 import { type Field, isObject, list, object, string } from "./fields.ts";
-
-const MAX_NESTING = 100;
 
 /** Content is a string, one block or a list of either. */
 export function blocksOf(content: Field): readonly JsonObject[] {
@@ -38,7 +38,8 @@ function inputBlock(block: JsonObject, place: ImportPlace): InputBlock {
   if (type === "tool_reference") return { type: "text", text: `[Tool ${string(block.tool_name)}]` };
   const source = object(block.source);
   if (source.type === "text") return { type: "text", text: string(source.data) ?? "" };
-  if (type === undefined && isShallow(block)) return { type: "text", text: JSON.stringify(block) };
+  if (type === undefined && nestsWithin(block, MAX_NESTING))
+    return { type: "text", text: JSON.stringify(block) };
   return place.lost(`a block of type "${type}"`);
 }
 
@@ -87,7 +88,9 @@ export function reasoning(value: Field): ReplyBlock[] {
 /** Arguments that are no JSON object, such as a patch, are kept as `input`. */
 export function toolCall(id: Field, name: Field, given: Field, place: ImportPlace): ToolCall {
   const value = typeof given === "string" ? parsed(given) : (given ?? {});
-  const input = isShallow(value) ? value : place.lost("arguments nested over 100 deep").text;
+  const input = nestsWithin(value, MAX_NESTING)
+    ? value
+    : place.lost("arguments nested over 100 deep").text;
   return {
     type: "tool_call",
     id: callId(id, name),
@@ -102,13 +105,6 @@ function parsed(text: string): Field {
   } catch {
     return text;
   }
-}
-
-function isShallow(value: Field, depth = 0): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  if (depth >= MAX_NESTING) return false;
-  for (const item of Object.values(value)) if (!isShallow(item, depth + 1)) return false;
-  return true;
 }
 
 /** Before calls had ids, the function's name paired a call with its result. */
