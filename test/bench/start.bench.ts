@@ -5,6 +5,7 @@ import { EXECUTABLE } from "../../build/compile.ts";
 import { Ledger, userMessage } from "../../core/index.ts";
 import { fakeModel } from "../support/fake-model.ts";
 import { world } from "../support/world.ts";
+import { bareRequest } from "./bare.ts";
 import { codexEnv, isolatedCodex } from "./codex.ts";
 import { compare, peakMemory, report } from "./measure.ts";
 
@@ -16,26 +17,6 @@ const skein = (...args: string[]) => ({
   cwd: w.workspace,
   env: w.env,
 });
-
-/** A compiled program that does nothing but stream one reply. */
-function bareRequest() {
-  const body = JSON.stringify({
-    model: "tiny",
-    stream: true,
-    messages: [{ role: "user", content: "hello" }],
-  });
-  const request = `fetch("${model.url}/chat/completions", { method: "POST", body: ${JSON.stringify(body)} })`;
-  const source = w.write(
-    "../bare.ts",
-    `await Bun.write(Bun.stdout, await (await ${request}).text());`,
-  );
-  const outfile = join(w.root, "bare");
-  const flags = ["--compile", "--minify", "--bytecode", "--format=esm"];
-  Bun.spawnSync([process.execPath, "build", ...flags, source, "--outfile", outfile], {
-    cwd: w.root,
-  });
-  return { command: [outfile], env: w.env };
-}
 
 /** Grows a real session to `bytes`, in turns that each clear the one before. Gives its size. */
 async function growRecord(id: string, bytes: number) {
@@ -71,7 +52,12 @@ const peer = codex && {
   env: codexEnv(join(w.root, "codex"), model.url),
 };
 const times = await compare(
-  { prompt, version: skein("--version"), bare: bareRequest(), ...(peer && { peer }) },
+  {
+    prompt,
+    version: skein("--version"),
+    bare: bareRequest(w, model.url)("hello"),
+    ...(peer && { peer }),
+  },
   61,
 );
 const memory = await peakMemory(prompt);

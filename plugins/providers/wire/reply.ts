@@ -120,12 +120,14 @@ function toCall(id: string, call: OpenCall, maybeCut: boolean): ToolCall {
   };
 }
 
-/** `undefined` for anything but a JSON object of a sane depth. */
-export function parseObject(text: string): JsonObject | undefined {
+/** `undefined` for anything but a JSON object of a sane depth, which one under `trusted` long has. */
+export function parseObject(text: string, trusted = 0): JsonObject | undefined {
   try {
     const value = JSON.parse(text);
     const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-    return isObject && nestsWithin(value, MAX_NESTING) ? value : undefined;
+    return isObject && (text.length < trusted || nestsWithin(value, MAX_NESTING))
+      ? value
+      : undefined;
   } catch {
     return undefined;
   }

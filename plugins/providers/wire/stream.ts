@@ -4,6 +4,9 @@ import type { Delta, JsonObject } from "../../../core/index.ts";
 import type { Dialect } from "./dialects.ts";
 import { parseObject, ReplyBuilder } from "./reply.ts";
 
+/** Too short to nest deeper than a record can hold, so the usual event is not walked. */
+const SHORT_EVENT = 1_000;
+
 export interface Heard {
   reply: ReplyBuilder;
   /** What followed the last event, such as a page from something that is no model. */
@@ -53,7 +56,7 @@ function eventReader(dialect: Dialect, reply: ReplyBuilder): Feed {
   const decode = dialect.decoder(reply) as (event: JsonObject) => void;
   return (data) => {
     if (reply.closed || reply.error) return;
-    const event = parseObject(data);
+    const event = parseObject(data, SHORT_EVENT);
     try {
       if (event?.error) reply.error = event;
       else if (event) decode(event);
