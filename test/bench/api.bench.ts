@@ -1,5 +1,5 @@
 // The control API under load: many sessions' turns at once, each watched by several streams.
-// Options: --sessions 100, --streams 500, --turns 10000.
+// Options: --at-once 100, --streams 500, --turns 10000.
 import { createParser } from "eventsource-parser";
 import { fakeModel } from "../support/fake-model.ts";
 import { serve } from "../support/server.ts";
@@ -12,7 +12,7 @@ if (!process.env.BUN_CONFIG_MAX_HTTP_REQUESTS) {
   process.execve(process.execPath, process.argv, env);
 }
 
-const SESSIONS = Number(option("sessions") ?? 100);
+const SESSIONS = Number(option("at-once") ?? 100);
 const STREAMS = Math.ceil(Number(option("streams") ?? 500) / SESSIONS);
 const ROUNDS = Math.ceil(Number(option("turns") ?? 10_000) / SESSIONS);
 /** Then each session gives way to a new one, so that memory shows leaks and not longer contexts. */
