@@ -141,7 +141,10 @@ export async function providerFaults(trial: Trial) {
   using model = fakeModel((request) => {
     if (calm || trial.below(3) > 0) return busy(request);
     faults += 1;
-    return FAULTS[trial.below(FAULTS.length)];
+    // Gemini and Ollama send a call's arguments as an object, so never half of them.
+    const wholeCalls = /api\/chat|streamGenerate/.test(request.path);
+    const possible = FAULTS.filter((fault) => !(wholeCalls && "stop" in fault));
+    return possible[trial.below(possible.length)];
   });
   const base = (api: string) => model.origin + ({ gemini: "/v1beta", ollama: "" }[api] ?? "/v1");
   const tables = apis.map(
