@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { PERMISSION_MODES, type PermissionMode } from "../../core/index.ts";
 import type { Config } from "../contracts/index.ts";
+import { wordOf } from "../render/settings.ts";
 import { EFFECTS, type Effect, parseRule, type Rule } from "./rules.ts";
 
 export interface Settings {
@@ -16,7 +17,7 @@ export function readSettings(config: Config): (workspace: string) => Settings {
     "permissions",
     v.lazy(() =>
       v.strictObject({
-        mode: v.optional(v.picklist(PERMISSION_MODES)),
+        mode: v.optional(wordOf(PERMISSION_MODES)),
         allow: ruleList("allow"),
         ask: ruleList("ask"),
         deny: ruleList("deny"),

@@ -8,3 +8,8 @@ export function tableOf<T>(
   const notList = v.check<unknown, string>((input) => !Array.isArray(input), message);
   return v.pipe(v.unknown(), notList, v.record(v.string(), value, message));
 }
+
+/** One of some lower-case words, in whatever case it was typed. */
+export function wordOf<const T extends string>(words: readonly T[]): v.GenericSchema<string, T> {
+  return v.pipe(v.string(), v.trim(), v.toLowerCase(), v.picklist(words));
+}

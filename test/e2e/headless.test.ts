@@ -349,3 +349,8 @@ test("a killed run's lock is held neither by a child that lives on nor by a reus
   expect(await w.run(["-r", "s", "-p", "again"])).toMatchObject({ code: 0, stdout: "done\n" });
   expect(process.kill(pid, 0)).toBe(true);
 });
+
+test("a setting that is one of a few words may be typed in any case", async () => {
+  using w = world({ config: 'effort = "High"\n[permissions]\nmode = "Read-Only"' });
+  expect((await w.json(["-p", "/permissions"])).data.mode).toBe("read-only");
+});

@@ -1,10 +1,10 @@
 // The settings of this family: `model`, `effort` and `[providers.NAME]`.
 import * as v from "valibot";
 import type { Config } from "../../contracts/index.ts";
-import { tableOf } from "../../render/settings.ts";
+import { tableOf, wordOf } from "../../render/settings.ts";
 import { EFFORTS, type Effort } from "../wire/parameters.ts";
 
-const effort = v.picklist(EFFORTS);
+const effort = wordOf(EFFORTS);
 const dollars = v.pipe(v.number(), v.minValue(0));
 
 /** What can be set for all of a provider's models, and again for one of them. */

@@ -1,7 +1,7 @@
 // The `[mcp.NAME]` tables of the config.
 import * as v from "valibot";
 import type { Config } from "../../contracts/index.ts";
-import { tableOf } from "../../render/settings.ts";
+import { tableOf, wordOf } from "../../render/settings.ts";
 
 const VARIABLE = /\$\{(\w+)\}/g;
 
@@ -23,7 +23,7 @@ function serverSchema() {
     ),
     headers: tableOf(v.string()),
     tools: v.array(v.string()),
-    access: v.picklist(["read", "execute"]),
+    access: wordOf(["read", "execute"]),
     wait_seconds: seconds,
     timeout_seconds: v.pipe(seconds, v.gtValue(0)),
     enabled: v.boolean(),
