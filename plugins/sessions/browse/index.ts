@@ -32,6 +32,7 @@ export default definePlugin({
     });
     host.register("command", {
       name: "new",
+      access: "read",
       shell: false,
       summary: "Start a new session, with the same folder, model and permissions",
       async run(call) {

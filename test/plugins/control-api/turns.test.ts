@@ -175,7 +175,7 @@ test("beside the TUI, each window sees the other's turns and waits for them", as
 test("/new answers with a session that can take a turn", async () => {
   using model = fakeModel(["Fresh"]);
   using w = world({ model });
-  const server = await serve(w, ["--permissions", "full"]);
+  const server = await serve(w);
   const id = await server.create();
   const { body } = await server.call("POST", `/v1/sessions/${id}/commands`, { command: "/new" });
   expect(body.session_id).not.toBe(id);
