@@ -93,6 +93,7 @@ export function createConfig(
       }
       return value;
     },
+    has: (key) => files.some(({ table }) => Object.hasOwn(table, key)),
     readEach: (key, schema) =>
       claim(key).map(({ table, ...from }) => ({
         ...from,

@@ -24,9 +24,10 @@ export default definePlugin({
           warned.add(text);
         };
         const { home } = host.use("config");
-        const folders = new Set([home, ...fromRoot(setup.workspace)]);
-        const texts = [...folders].flatMap((folder) => quoted(folder, folder === home, warn));
-        return texts.length > 0 ? [HEADING, ...texts].join("\n\n") : undefined;
+        const texts = [home, ...fromRoot(setup.workspace).filter((folder) => folder !== home)]
+          .map((folder) => quoted(folder, folder === home, warn))
+          .filter(Boolean);
+        return texts.length > 0 ? `${HEADING}\n\n${texts.join("\n\n")}` : undefined;
       },
     });
   },
@@ -42,12 +43,14 @@ function fromRoot(workspace: string): string[] {
   return [workspace];
 }
 
-function quoted(folder: string, own: boolean, warn: (text: string) => void): string[] {
-  for (const path of NAMES.map((name) => join(folder, name)).filter(existsSync)) {
+function quoted(folder: string, own: boolean, warn: (text: string) => void): string | undefined {
+  for (const name of NAMES) {
+    const path = join(folder, name);
+    if (!existsSync(path)) continue;
     try {
       // A cloned repository must not be able to send a key file to the model by linking to it.
       const real = realpathSync(path);
-      if (!own && !/\.md$/i.test(real)) {
+      if (!own && !real.toLowerCase().endsWith(".md")) {
         throw new SkeinError("usage", `${path} links to ${real}, which is not Markdown.`);
       }
       const text = readProse(path);
@@ -57,10 +60,10 @@ function quoted(folder: string, own: boolean, warn: (text: string) => void): str
       const body = long
         ? `${text.slice(0, MAX_LENGTH)}\n[Cut here. Read the file for the rest.]`
         : text;
-      return [`<instructions file=${JSON.stringify(path)}>\n${body}\n</instructions>`];
+      return `<instructions file=${JSON.stringify(path)}>\n${body}\n</instructions>`;
     } catch (error) {
       warn(`${messageOf(error)} Its instructions are left out.`);
     }
   }
-  return [];
+  return undefined;
 }

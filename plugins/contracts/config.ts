@@ -15,6 +15,8 @@ export interface Config {
    * end of the start is reported as unknown.
    */
   read<T>(key: string, schema: StandardSchema<T>): T | undefined;
+  /** @internal Whether any file sets this top-level key, so that its schema is worth loading. */
+  has(key: string): boolean;
   /** @internal As `read`, but file by file, the profile's first: for settings that add up. */
   readEach<T>(key: string, schema: StandardSchema<T>): Layer<T>[];
   /**

@@ -1,7 +1,7 @@
 /** One reading of a path for tools and guards alike, so that what is judged is what is opened. */
 export interface Paths {
   /** Absolute, with `~`, `..` and symlinks resolved as the kernel would. It need not exist. */
-  real(folder: string, path: string): string;
+  real(folder: string, path: string): Promise<string>;
 }
 
 export interface Permissions {
@@ -9,8 +9,10 @@ export interface Permissions {
    * For a tool that was allowed into the folder `root`: whether a rule keeps it from a file or
    * folder that it finds there. Paths are real.
    */
-  shields(search: { tool: string; workspace: string; root: string }): (path: string) => boolean;
+  shields(search: { tool: string; workspace: string; root: string }): Promise<Shield>;
 }
+
+export type Shield = (path: string) => boolean;
 
 declare module "../../core/host/events.ts" {
   interface Services {

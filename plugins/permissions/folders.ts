@@ -1,6 +1,6 @@
 // Where a command's relative paths could start from, once its `cd`s have run.
 import { resolve } from "node:path";
-import { anchored, below, realPath } from "./paths.ts";
+import { anchored, below, realPath } from "./real-path.ts";
 import type { Part, Script } from "./script.ts";
 
 const MAX_FOLDERS = 64;

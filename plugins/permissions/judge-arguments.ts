@@ -5,7 +5,7 @@ import type { Word } from "./command-pattern.ts";
 import type { Finding, Policy } from "./findings.ts";
 import type { Folders } from "./folders.ts";
 import { restrictionsOn } from "./judge-path.ts";
-import { anchored } from "./paths.ts";
+import { anchored } from "./real-path.ts";
 import type { Script } from "./script.ts";
 
 const READER = { name: "read", access: "read" } as const;

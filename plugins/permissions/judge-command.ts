@@ -5,7 +5,7 @@ import { type Finding, type Policy, ruled } from "./findings.ts";
 import { type Folders, foldersOf, isPlainCd } from "./folders.ts";
 import { judgeArguments } from "./judge-arguments.ts";
 import { judgePath, restrictionsOn } from "./judge-path.ts";
-import { anchored } from "./paths.ts";
+import { anchored } from "./real-path.ts";
 import { governsFiles, namesTool, type Rule } from "./rules.ts";
 import { familyOf, spell } from "./scopes.ts";
 import { dissect, type Part, type Script } from "./script.ts";

@@ -1,10 +1,11 @@
 // May this path be read, or changed?
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, normalize } from "node:path";
+import type { Shield } from "../contracts/index.ts";
 import { type Finding, type Policy, type Question, ruled } from "./findings.ts";
 import { pathMatcher } from "./path-pattern.ts";
-import { anchored, below, realPath } from "./paths.ts";
-import { type Caller, governsPaths } from "./rules.ts";
+import { anchored, below, realPath } from "./real-path.ts";
+import { type Caller, governsPaths, type Rule } from "./rules.ts";
 
 /** What is in these runs later without approval: hooks, plugins, settings. */
 const GUARDED = /(^|\/)\.(git|skein)(\/|$)/i;
@@ -27,6 +28,19 @@ export function restrictionsOn(policy: Policy, caller: Caller, path: string): Fi
     .filter((rule) => rule.effect !== "allow" && governsPaths(rule, caller))
     .filter((rule) => names.some(pathMatcher(rule, workspace)))
     .map((rule) => ruled(rule, what));
+}
+
+/** What a search under `root` must pass over. */
+export function shieldOf(
+  rules: readonly Rule[],
+  { tool, workspace, root }: { tool: string; workspace: string; root: string },
+): Shield {
+  const matchers = rules
+    .filter((rule) => rule.effect !== "allow" && governsPaths(rule, { name: tool, access: "read" }))
+    .map((rule) => pathMatcher(rule, workspace))
+    // A rule that covers the root has been asked about already.
+    .filter((matches) => !matches(root));
+  return (path) => matchers.some((matches) => matches(path));
 }
 
 function reading(policy: Policy, caller: Caller, path: string): Question | undefined {

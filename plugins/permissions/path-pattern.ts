@@ -1,6 +1,6 @@
 // Which paths a rule's pattern covers. As in .gitignore, a bare name matches at any depth, and a
 // folder covers all that is in it.
-import { below, realPath } from "./paths.ts";
+import { below, realPath } from "./real-path.ts";
 import type { Rule } from "./rules.ts";
 
 /** Takes absolute paths. */

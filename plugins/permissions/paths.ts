@@ -1,58 +1,11 @@
-// Where a path really leads.
-import { lstatSync, readlinkSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import { definePlugin, SkeinError } from "../../core/index.ts";
-
-const MAX_LINKS = 40;
-const MAX_LENGTH = 4_096;
+// A plugin of its own, so that the file tools still work when `permissions` is replaced.
+import { definePlugin } from "../../core/index.ts";
 
 export default definePlugin({
   name: "paths",
   setup(host) {
-    host.provide("paths", { real: realPath });
+    host.provide("paths", {
+      real: async (folder, path) => (await import("./real-path.ts")).realPath(folder, path),
+    });
   },
 });
-
-/** Unlike `realpath`, this follows a dangling link, since writing through one makes its target. */
-export function realPath(folder: string, path: string): string {
-  if (path.length > MAX_LENGTH || path.includes("\0")) {
-    throw new SkeinError("usage", `${JSON.stringify(path.slice(0, 80))} cannot be a path.`);
-  }
-  const ahead = anchored(folder, path).split("/").reverse();
-  let real = "/";
-  let links = 0;
-  for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
-    const next = name === ".." ? dirname(real) : join(real, name);
-    if (!isLink(next)) {
-      real = next;
-      continue;
-    }
-    if (++links > MAX_LINKS) throw new SkeinError("failed", `${path} is a loop of symlinks.`);
-    const target = readlinkSync(next);
-    if (target.startsWith("/")) real = "/";
-    ahead.push(...target.split("/").reverse());
-  }
-  return real;
-}
-
-/** Absolute but not normalised: what `..` means depends on the links before it. */
-export function anchored(folder: string, path: string): string {
-  if (path === "~" || path.startsWith("~/")) return homedir() + path.slice(1);
-  return path.startsWith("/") ? path : `${folder}/${path}`;
-}
-
-/** The part of `path` below `folder`: empty for the folder itself, `undefined` outside it. */
-export function below(folder: string, path: string): string | undefined {
-  const prefix = folder.endsWith("/") ? folder : `${folder}/`;
-  return `${path}/`.startsWith(prefix) ? path.slice(prefix.length) : undefined;
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-  } catch {
-    // What cannot be examined cannot be passed through either, and opening it will say why.
-    return false;
-  }
-}

@@ -1,36 +1,46 @@
 // The `[permissions]` table, from the profile and from a trusted workspace.
 import * as v from "valibot";
-import { PERMISSION_MODES, type PermissionMode } from "../../core/index.ts";
+import { type Host, PERMISSION_MODES, type PermissionMode } from "../../core/index.ts";
 import type { Config } from "../contracts/index.ts";
 import { wordOf } from "../render/settings.ts";
-import { EFFECTS, type Effect, parseRule, type Rule } from "./rules.ts";
+import { EFFECTS, type Effect, governsFiles, namesTool, parseRule, type Rule } from "./rules.ts";
+
+const TABLE = v.strictObject({
+  mode: v.optional(wordOf(PERMISSION_MODES)),
+  allow: ruleList("allow"),
+  ask: ruleList("ask"),
+  deny: ruleList("deny"),
+});
 
 export interface Settings {
   /** For a new session that names no mode. */
-  mode?: PermissionMode;
-  rules: Rule[];
+  modeIn(workspace: string): PermissionMode | undefined;
+  rulesIn(workspace: string): Rule[];
+  /** A misspelt restriction would protect nothing, silently. Call once every tool is registered. */
+  warnOfStrays(host: Host): void;
 }
 
-/** Gives the settings in force in a workspace. */
-export function readSettings(config: Config): (workspace: string) => Settings {
-  const layers = config.readEach(
-    "permissions",
-    v.lazy(() =>
-      v.strictObject({
-        mode: v.optional(wordOf(PERMISSION_MODES)),
-        allow: ruleList("allow"),
-        ask: ruleList("ask"),
-        deny: ruleList("deny"),
-      }),
-    ),
-  );
-  return (workspace) => {
-    // Rules add up across files. What a workspace loosens, it loosens for itself alone.
-    const own = layers.filter((layer) => (layer.workspace ?? workspace) === workspace);
-    const rules = EFFECTS.flatMap((effect) =>
-      (effect === "allow" ? own : layers).flatMap(({ value }) => value[effect] ?? []),
+/** Rules add up across files. What a workspace loosens, it loosens for itself alone. */
+export function readSettings(config: Config): Settings {
+  const layers = config.readEach("permissions", TABLE);
+  const own = (workspace: string): typeof layers =>
+    layers.filter((layer) => (layer.workspace ?? workspace) === workspace);
+  const rulesIn = (workspace: string): Rule[] =>
+    EFFECTS.flatMap((effect) =>
+      (effect === "allow" ? own(workspace) : layers).flatMap(({ value }) => value[effect] ?? []),
     );
-    return { mode: own.findLast(({ value }) => value.mode)?.value.mode, rules };
+  return {
+    modeIn: (workspace) => own(workspace).findLast(({ value }) => value.mode)?.value.mode,
+    rulesIn,
+    warnOfStrays(host) {
+      for (const rule of rulesIn(config.workspace ?? "")) {
+        // An MCP server may just not be up.
+        if (governsFiles(rule) || rule.tool.startsWith("mcp__")) continue;
+        if (host.all("tool").some(({ name }) => namesTool(rule, name))) continue;
+        const text = `The ${rule.effect} rule ${rule.text} does nothing: there is no tool "${rule.tool}".`;
+        host.emit("notice", { level: "warning", text });
+      }
+    },
   };
 }
 

@@ -3,29 +3,39 @@ import { SkeinError } from "../../../core/index.ts";
 import type { Outcome } from "../../contracts/index.ts";
 import { count } from "../../render/text.ts";
 import { readProse } from "../prose.ts";
-import { MAX_MEMORY } from "./section.ts";
 import { update } from "./update.ts";
 
-const EMPTY = "Memory is empty.";
+export interface Memory {
+  file: string;
+  /** In characters. */
+  limit: number;
+}
 
-export function act(file: string, action: "add" | "remove" | "list", content: string): string {
-  if (action === "list") return readProse(file) || EMPTY;
+export function act(
+  { file, limit }: Memory,
+  action: "add" | "remove" | "list",
+  content: string,
+): string {
+  if (action === "list") return readProse(file) || "Memory is empty.";
   const fact = factOn(content);
   if (fact === "") throw new SkeinError("usage", `Say which fact to ${action}.`);
-  update(file, (text) => (action === "add" ? withFact(text, fact) : withoutFact(text, fact)));
+  update(file, (text) =>
+    action === "add" ? withFact(text, fact, limit) : withoutFact(text, fact),
+  );
   return action === "add" ? "Remembered, for new sessions." : "Forgotten, for new sessions.";
 }
 
-export function command(file: string, typed: string): Outcome {
+export function command(memory: Memory, typed: string): Outcome {
   const [, verb = "", content = ""] = /^(\S*)\s*(.*)$/s.exec(typed) ?? [];
   const action = (["add", "remove", "list"] as const).find((known) => known === verb.toLowerCase());
   if (verb && !action) {
     throw new SkeinError("usage", `Memory has no action "${verb}". Use add TEXT or remove TEXT.`);
   }
-  const said = act(file, action ?? "list", content);
-  const memory = readProse(file);
-  const size = `${memory.length} of ${count(MAX_MEMORY, "character")}`;
-  return { text: `${said}\n\n${file} (${size})`, data: { path: file, text: memory } };
+  const said = act(memory, action ?? "list", content);
+  const { file, limit } = memory;
+  const text = readProse(file);
+  const size = `${text.length} of ${count(limit, "character")}`;
+  return { text: `${said}\n\n${file} (${size})`, data: { path: file, text } };
 }
 
 /** On one line, and without its bullet. */
@@ -36,12 +46,12 @@ function factOn(line: string): string {
     .replace(/^[-*+] /, "");
 }
 
-function withFact(text: string, fact: string): string {
+function withFact(text: string, fact: string, limit: number): string {
   if (text.split("\n").some((line) => factOn(line).toLowerCase() === fact.toLowerCase()))
     return text;
   const longer = `${text}\n- ${fact}`.trim();
-  if (longer.length <= MAX_MEMORY) return longer;
-  const over = count(longer.length - MAX_MEMORY, "character");
+  if (longer.length <= limit) return longer;
+  const over = count(longer.length - limit, "character");
   throw new SkeinError(
     "failed",
     `Memory would be ${over} over its limit. Remove a stale fact first.`,

@@ -7,11 +7,11 @@ export default definePlugin({
   name: "memory",
   needs: ["config"],
   setup(host) {
-    const file = join(host.use("config").home, "memory.md");
+    const memory = { file: join(host.use("config").home, "memory.md"), limit: 8_000 };
     host.register("section", {
       name: "memory",
       order: 90,
-      text: ({ session }) => memorySection(host, session, file),
+      text: ({ session }) => memorySection(host, session, memory),
     });
     host.tool({
       name: "memory",
@@ -28,7 +28,7 @@ export default definePlugin({
       // It touches none of the user's work, so it needs no approval. The guard below is its limit.
       access: "read",
       run: async ({ action, content = "" }) =>
-        (await import("./actions.ts")).act(file, action, content),
+        (await import("./actions.ts")).act(memory, action, content),
     });
     host.guard("tool.call", ({ name, arguments: { action }, permissions }) =>
       name === "memory" && action !== "list" && permissions === "read-only"
@@ -41,7 +41,7 @@ export default definePlugin({
       usage: "[add TEXT|remove TEXT]",
       examples: ["skein memory", 'skein memory add "I use pnpm, never npm"'],
       run: async ({ text }) =>
-        (await import("./actions.ts")).command(file, host.secrets.mask(text)),
+        (await import("./actions.ts")).command(memory, host.secrets.mask(text)),
     });
   },
 });

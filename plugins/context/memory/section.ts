@@ -2,13 +2,16 @@
 // would break the provider's cache, and the model knows what it has added itself.
 import type { Host, Session } from "../../../core/index.ts";
 import { readProse } from "../prose.ts";
-
-export const MAX_MEMORY = 8_000;
+import type { Memory } from "./actions.ts";
 
 const OPEN = "Facts kept from earlier sessions. They may be out of date.\n<memory>\n";
 const CLOSE = "\n</memory>";
 
-export function memorySection(host: Host, session: Session, file: string): string | undefined {
+export function memorySection(
+  host: Host,
+  session: Session,
+  { file, limit }: Memory,
+): string | undefined {
   const { setup, context } = session.state;
   if (setup?.system && context.some(({ message }) => message.role === "assistant")) {
     const start = setup.system.lastIndexOf(OPEN);
@@ -16,11 +19,11 @@ export function memorySection(host: Host, session: Session, file: string): strin
     return start < 0 || end < 0 ? undefined : setup.system.slice(start, end + CLOSE.length);
   }
   const text = readProse(file);
-  if (text.length > MAX_MEMORY) {
+  if (text === "") return undefined;
+  if (text.length > limit) {
     const warning = `Only the first 8,000 characters of ${file} are in the prompt. Shorten it.`;
     host.emit("notice", { session, level: "warning", text: warning });
   }
   // The tags must stay unique, for the text to be found again.
-  const facts = text.slice(0, MAX_MEMORY).replace(/<(\/?memory)>/g, "‹$1›");
-  return facts ? OPEN + facts + CLOSE : undefined;
+  return OPEN + text.slice(0, limit).replace(/<(\/?memory)>/g, "‹$1›") + CLOSE;
 }

@@ -15,14 +15,7 @@ export default definePlugin({
     host.register("section", {
       name: "role",
       order: 20,
-      async text({ setup: { role } }) {
-        if (role === undefined) return undefined;
-        const { prompt } = (await import("./files.ts")).readRole(folder, role);
-        return (
-          prompt &&
-          `Your role in this session. Where it differs from the above, it wins.\n\n${prompt}`
-        );
-      },
+      text: ({ setup: { role } }) => (role === undefined ? undefined : section(folder, role)),
     });
     host.register("command", {
       name: "role",
@@ -34,3 +27,10 @@ export default definePlugin({
     });
   },
 });
+
+async function section(folder: string, role: string): Promise<string> {
+  const { prompt } = (await import("./files.ts")).readRole(folder, role);
+  return (
+    prompt && `Your role in this session. Where it differs from the above, it wins.\n\n${prompt}`
+  );
+}

@@ -8,14 +8,16 @@ export default definePlugin({
   needs: ["config"],
   setup(host) {
     let registered: Undo[] = [];
+    const offer = async (folders: string[]): Promise<void> => {
+      registered = (await import("./offer.ts")).offer(host, folders);
+    };
     // After the other plugins, so that no skill takes the name of one's command.
-    host.on("plugins.loaded", async () => {
+    host.on("plugins.loaded", () => {
       const { home, workspace } = host.use("config");
-      const folders = [home, ...(workspace ? [join(workspace, ".skein")] : [])]
-        .map((folder) => join(folder, "skills"))
-        .filter(existsSync);
+      const folders = [join(home, "skills")];
+      if (workspace) folders.push(join(workspace, ".skein", "skills"));
       for (const undo of registered) undo();
-      registered = folders.length > 0 ? (await import("./offer.ts")).offer(host, folders) : [];
+      return folders.some(existsSync) && offer(folders.filter(existsSync));
     });
   },
 });

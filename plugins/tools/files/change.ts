@@ -42,9 +42,9 @@ export interface Change extends Target {
   diff: string;
 }
 
-export function openTarget(host: Host, workspace: string, given: string): Target {
+export async function openTarget(host: Host, workspace: string, given: string): Promise<Target> {
   if (blobName(given) !== undefined) throw new SkeinError("usage", "A blob cannot be changed.");
-  const path = host.use("paths").real(workspace, given);
+  const path = await host.use("paths").real(workspace, given);
   const shown = shownPath(workspace, path);
   const stats = existsSync(path) ? examine(path, shown) : undefined;
   if (stats?.isDirectory() || given.endsWith("/")) {

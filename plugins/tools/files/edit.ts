@@ -10,15 +10,15 @@ import { type Replacement, replaceText } from "./replace.ts";
 
 type Edit = Replacement & { path: string };
 
-export function planEdit(host: Host, workspace: string, args: Edit): Change {
-  const target = openTarget(host, workspace, args.path);
+export async function planEdit(host: Host, workspace: string, args: Edit): Promise<Change> {
+  const target = await openTarget(host, workspace, args.path);
   const { before, shown } = target;
   if (!before) throw new SkeinError("not_found", `${shown} does not exist. Create it with write.`);
   return planChange(host, target, replaceText(before, unmasked(host.secrets, before, args), shown));
 }
 
 export async function edit(host: Host, args: Edit, context: ToolContext): Promise<ToolOutput> {
-  const change = planEdit(host, context.workspace, args);
+  const change = await planEdit(host, context.workspace, args);
   return { text: change.diff, details: await applyChange(host, context.session, change) };
 }
 

@@ -1,7 +1,7 @@
 import { type Host, SkeinError, type ToolContext } from "../../../core/index.ts";
 import { count } from "../../render/text.ts";
 import { Listing } from "./listing.ts";
-import { shownPath, splitGlob } from "./names.ts";
+import { atAnyDepth, shownPath } from "./names.ts";
 import { examine } from "./sources.ts";
 import { walk } from "./walk.ts";
 
@@ -9,20 +9,20 @@ const MAX_FILES = 500;
 
 export async function glob(
   host: Host,
-  args: { pattern: string; path?: string },
+  { folder, rest }: { folder: string; rest: string },
   { workspace, signal, inlineLimit }: ToolContext,
 ): Promise<string> {
-  const { folder, rest } = splitGlob(args.pattern, args.path);
-  const root = host.use("paths").real(workspace, folder);
+  const root = await host.use("paths").real(workspace, folder);
   const shown = shownPath(workspace, root);
   if (!examine(root, shown).isDirectory()) {
     throw new SkeinError("usage", `${shown} is a file, not a folder.`);
   }
-  const shielded = host.find("permissions")?.shields({ tool: "glob", workspace, root });
+  const shielded = await host.find("permissions")?.shields({ tool: "glob", workspace, root });
+  const wanted = atAnyDepth(rest);
   // Without `**`, a pattern cannot match below as many folders as it has slashes.
-  const depth = rest.includes("**") ? Infinity : `${root}/${rest}`.split("/").length;
+  const depth = wanted.includes("**") ? Infinity : `${root}/${wanted}`.split("/").length;
   const skip = (path: string): boolean => path.split("/").length > depth || !!shielded?.(path);
-  const pattern = new Bun.Glob(rest);
+  const pattern = new Bun.Glob(wanted);
   const listing = new Listing(inlineLimit, MAX_FILES);
   let left = 0;
   for await (const files of walk({ root, workspace, signal, skip })) {

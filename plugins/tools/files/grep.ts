@@ -109,12 +109,12 @@ async function subjectsOf(
   if (blob !== undefined) {
     return [[{ path, text: await new Response(await openBlob(host, session, blob)).text() }]];
   }
-  const root = host.use("paths").real(workspace, path);
+  const root = await host.use("paths").real(workspace, path);
   if (examine(root, path).isFile()) {
     if (isBinary(await Bun.file(root).slice(0, SNIFFED_BYTES).bytes())) throw notText(path);
     return [[{ path: root }]];
   }
-  const skip = host.find("permissions")?.shields({ tool: "grep", workspace, root });
+  const skip = await host.find("permissions")?.shields({ tool: "grep", workspace, root });
   const wanted = fileFilter(glob);
   return (async function* (): AsyncGenerator<Subject[]> {
     for await (const files of walk({ root, workspace, signal, skip })) {

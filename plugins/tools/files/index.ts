@@ -1,13 +1,10 @@
 // The tools that read, change and find files.
 import { definePlugin } from "../../../core/index.ts";
-import { blobName, splitGlob } from "./names.ts";
+import { readTargets, splitGlob } from "./targets.ts";
 
 const text = { type: "string" } as const;
 const integer = { type: "integer" } as const;
 const flag = { type: "boolean" } as const;
-
-/** A blob is the session's own output, so there is nothing to judge. */
-const readTargets = (path = "."): string[] => (blobName(path) === undefined ? [path] : []);
 
 export default definePlugin({
   name: "files",
@@ -43,8 +40,10 @@ export default definePlugin({
       },
       access: "write",
       targets: ({ path }) => [path],
-      preview: async (args, { workspace }) =>
-        (await import("./write.ts")).planWrite(host, workspace, args).diff,
+      preview: async (args, { workspace }) => {
+        const { planWrite } = await import("./write.ts");
+        return (await planWrite(host, workspace, args)).diff;
+      },
       run: async (args, context) => (await import("./write.ts")).write(host, args, context),
     });
     host.tool({
@@ -58,8 +57,10 @@ export default definePlugin({
       },
       access: "write",
       targets: ({ path }) => [path],
-      preview: async (args, { workspace }) =>
-        (await import("./edit.ts")).planEdit(host, workspace, args).diff,
+      preview: async (args, { workspace }) => {
+        const { planEdit } = await import("./edit.ts");
+        return (await planEdit(host, workspace, args)).diff;
+      },
       run: async (args, context) => (await import("./edit.ts")).edit(host, args, context),
     });
     host.tool({
@@ -93,7 +94,8 @@ export default definePlugin({
       },
       access: "read",
       targets: ({ pattern, path }) => [splitGlob(pattern, path).folder],
-      run: async (args, context) => (await import("./glob.ts")).glob(host, args, context),
+      run: async ({ pattern, path }, context) =>
+        (await import("./glob.ts")).glob(host, splitGlob(pattern, path), context),
     });
   },
 });

@@ -17,11 +17,13 @@ export async function read(
   if (blob !== undefined) {
     return { text: await page(await openBlob(host, session, blob), args, reader) };
   }
-  const path = host.use("paths").real(workspace, args.path);
+  const path = await host.use("paths").real(workspace, args.path);
   const details = { path: shownPath(workspace, path) };
   const stats = examine(path, args.path);
   if (stats.isDirectory()) {
-    const shielded = host.find("permissions")?.shields({ tool: "read", workspace, root: path });
+    const shielded = await host
+      .find("permissions")
+      ?.shields({ tool: "read", workspace, root: path });
     return { text: listFolder(path, inlineLimit, shielded), details };
   }
   if (isImageName(path)) return { ...(await readImage(path, args.path, stats.size)), details };

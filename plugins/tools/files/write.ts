@@ -7,12 +7,16 @@ interface Write {
   content: string;
 }
 
-export function planWrite(host: Host, workspace: string, { path, content }: Write): Change {
-  return planChange(host, openTarget(host, workspace, path), Buffer.from(content));
+export async function planWrite(
+  host: Host,
+  workspace: string,
+  { path, content }: Write,
+): Promise<Change> {
+  return planChange(host, await openTarget(host, workspace, path), Buffer.from(content));
 }
 
 export async function write(host: Host, args: Write, context: ToolContext): Promise<ToolOutput> {
-  const change = planWrite(host, context.workspace, args);
+  const change = await planWrite(host, context.workspace, args);
   const { before, after, shown } = change;
   const details = await applyChange(host, context.session, change);
   const lines = count(args.content.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0, "line");

@@ -4,44 +4,41 @@ import type { Config } from "../../contracts/index.ts";
 import { tableOf, wordOf } from "../../render/settings.ts";
 
 const VARIABLE = /\$\{(\w+)\}/g;
-
-export type ServerSettings = v.InferOutput<ReturnType<typeof serverSchema>>;
-
-function serverSchema() {
-  const seconds = v.pipe(v.number(), v.minValue(0), v.maxValue(86_400));
-  const fields = v.strictObject({
-    command: v.pipe(v.string(), v.minLength(1)),
-    args: v.array(v.string()),
-    cwd: v.string(),
-    env: tableOf(v.string()),
-    url: v.pipe(
-      v.string(),
-      v.check(
-        (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""),
-        "expected an http or https URL",
-      ),
-    ),
-    headers: tableOf(v.string()),
-    tools: v.array(v.string()),
-    access: wordOf(["read", "execute"]),
-    wait_seconds: seconds,
-    timeout_seconds: v.pipe(seconds, v.gtValue(0)),
-    enabled: v.boolean(),
-  });
-  return v.pipe(
-    v.partial(fields),
-    v.check(({ command, url }) => !command !== !url, "give either command or url"),
+const SECONDS = v.pipe(v.number(), v.minValue(0), v.maxValue(86_400));
+const FIELDS = v.strictObject({
+  command: v.pipe(v.string(), v.minLength(1)),
+  args: v.array(v.string()),
+  cwd: v.string(),
+  env: tableOf(v.string()),
+  url: v.pipe(
+    v.string(),
     v.check(
-      (server) => !(server.url && (server.args || server.cwd || server.env)),
-      "args, cwd and env go with command, not url",
+      (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""),
+      "expected an http or https URL",
     ),
-    v.check((server) => !(server.command && server.headers), "headers go with url, not command"),
-  );
-}
+  ),
+  headers: tableOf(v.string()),
+  tools: v.array(v.string()),
+  access: wordOf(["read", "execute"]),
+  wait_seconds: SECONDS,
+  timeout_seconds: v.pipe(SECONDS, v.gtValue(0)),
+  enabled: v.boolean(),
+});
+const SERVER = v.pipe(
+  v.partial(FIELDS),
+  v.check(({ command, url }) => !command !== !url, "give either command or url"),
+  v.check(
+    (server) => !(server.url && (server.args || server.cwd || server.env)),
+    "args, cwd and env go with command, not url",
+  ),
+  v.check((server) => !(server.command && server.headers), "headers go with url, not command"),
+);
 
-/** The enabled servers, by name. The schema is built only when there is such a table. */
+export type ServerSettings = v.InferOutput<typeof SERVER>;
+
+/** The enabled servers, by name. */
 export function readServers(config: Config): Map<string, ServerSettings> {
-  const servers = config.read("mcp", tableOf(v.lazy(serverSchema))) ?? {};
+  const servers = config.read("mcp", tableOf(SERVER)) ?? {};
   return new Map(Object.entries(servers).filter(([, { enabled }]) => enabled !== false));
 }
 
