@@ -4,10 +4,11 @@ import * as z from "zod/mini";
 import { markdown } from "../../render/html/markdown.ts";
 import { TRANSCRIPT_STYLE } from "../../render/html/style.ts";
 import type { Credentials } from "../access.ts";
-import { bundlePage } from "../bundle.ts" with { type: "macro" };
+import icon from "../built/icon.svg.txt";
+import document from "../built/index.html.txt";
+import style from "../built/page.css.txt";
+import script from "../built/page.js.txt";
 import { type Route, route } from "../route.ts";
-
-const { document, script, style, icon } = bundlePage();
 
 /** These hold no session's content, so they need no token. */
 export const pageAssets: Hono = new Hono()
