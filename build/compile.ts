@@ -1,6 +1,7 @@
 // Compiles the executable. `npm run build [-- --quick] [OUTFILE]` writes it to dist/skein.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { leanBlessed } from "../tui/screen/lean-blessed.ts";
 import { writePage } from "./page.ts";
 import { writePluginTypes } from "./plugin-types.ts";
 
@@ -32,7 +33,8 @@ export async function compile({ outfile = EXECUTABLE, quick, target }: Build = {
   writePluginTypes(ROOT);
   await writePage(ROOT);
   const form = quick || target ? bytecode(outfile, target) : machineCode(outfile);
-  await Bun.build({ entrypoints: [join(ROOT, "build", "main.ts")], format: "esm", ...form });
+  const entrypoints = [join(ROOT, "build", "main.ts")];
+  await Bun.build({ entrypoints, format: "esm", plugins: [leanBlessed], ...form });
 }
 
 function machineCode(outfile: string): Partial<Bun.BuildConfig> {

@@ -1,5 +1,4 @@
 // blessed 0.1.81, cut down to what compiles into one executable and leaves the process alone.
-import { EventEmitter } from "node:events";
 import type Blessed from "blessed";
 import { widthOf } from "../model/graphemes.ts";
 import type { Size } from "../view/style.ts";
@@ -10,16 +9,24 @@ const Program = require("blessed/lib/program");
 const Tput = require("blessed/lib/tput");
 export const box: typeof Blessed.box = require("blessed/lib/widgets/box");
 
-// It cannot parse today's terminfo files, and compiling its own would be a third of the start.
-// Drawing needs only these, which every terminal of this century understands.
 const nothing = (): string => "";
+
+// It cannot parse today's terminfo files. Drawing needs only these, which every terminal of this
+// century understands.
 const CAPABILITIES = {
-  ...{ unicode: true, colors: 256, bools: {}, numbers: {}, strings: { parm_right_cursor: true } },
+  unicode: true,
+  colors: 256,
+  bools: {},
+  numbers: {},
+  strings: { parm_right_cursor: true },
   clear: (): string => "\x1b[H\x1b[2J",
   cup: (y: number, x: number): string => `\x1b[${y + 1};${x + 1}H`,
   cuf: (cells: number): string => `\x1b[${cells}C`,
   // The cursor is hidden and placed around each whole frame instead.
-  ...{ sc: nothing, rc: nothing, civis: nothing, cnorm: nothing },
+  sc: nothing,
+  rc: nothing,
+  civis: nothing,
+  cnorm: nothing,
 };
 Tput.prototype.setup = function (): void {
   Object.assign(this, CAPABILITIES);
@@ -27,8 +34,10 @@ Tput.prototype.setup = function (): void {
 // Its width tables predate most emoji.
 require("blessed/lib/unicode").charWidth = (grapheme: string): number =>
   Math.min(2, widthOf(grapheme));
-// Modes, signals and exits belong to tty.ts and run.ts. Its own handlers would exit with 0.
-Screen._bound = Program._bound = true;
+// Input, signals and exits belong to tty.ts and run.ts. Unbound, a screen needs no closing.
+Screen.bind = Program.bind = Program.prototype.listen = nothing;
+// Boxes have no text of their own, since display.ts paints their cells.
+box.prototype.parseContent = nothing;
 // Lines start with no cells and grow as they are painted, so blank space costs nothing to draw.
 Screen.prototype.enter = function (this: BlessedScreen): void {
   this.lines = Array.from({ length: this.program.rows }, () => []);
@@ -38,7 +47,7 @@ Screen.prototype.enter = function (this: BlessedScreen): void {
 
 /** Attributes, and one grapheme. The cell after a wide one holds a space. */
 export type Cell = [attributes: number, text: string];
-export type Line = Cell[] & { dirty?: boolean };
+type Line = Cell[] & { dirty?: boolean };
 
 export type BlessedScreen = Blessed.Widgets.Screen & {
   /** What should be on the screen, and what was last sent. */
@@ -48,18 +57,12 @@ export type BlessedScreen = Blessed.Widgets.Screen & {
 
 /** It reads no input, and writes only to `write`. */
 export function createScreen(size: Size, write: (text: string) => void): BlessedScreen {
-  const output = Object.assign(new EventEmitter(), size, { isTTY: true, writable: true, write });
+  const output = { ...size, writable: true, write };
   const { TMUX } = process.env;
   // With this set it would start `tmux -V`, and wait for it.
   delete process.env.TMUX;
   try {
-    const input = new EventEmitter();
-    return Screen({
-      input,
-      output,
-      terminal: "xterm",
-      fullUnicode: true,
-    });
+    return Screen({ input: {}, output, terminal: "xterm", fullUnicode: true });
   } finally {
     if (TMUX !== undefined) process.env.TMUX = TMUX;
   }

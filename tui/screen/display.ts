@@ -55,10 +55,6 @@ export class Display {
     return text;
   }
 
-  close(): void {
-    this.#screen.destroy();
-  }
-
   #paint(pane: Blessed.Widgets.BoxElement, rows: readonly string[]): void {
     const { lines, olines } = this.#screen;
     const selection = this.#frame?.selection;

@@ -113,7 +113,6 @@ export class Tty {
   }
 
   #forget(): void {
-    this.#display?.close();
     this.#display = undefined;
     this.#title = "";
   }
