@@ -125,6 +125,24 @@ test("two windows show each other's turns, and a collision keeps the typed text"
   expect(prompts(model.requests[1])).toEqual(["Fix the parser", "from one", "from two"]);
 });
 
+test("a turn whose window is killed shows as cut off, to windows that were open or open later", async () => {
+  using model = fakeModel([{ text: "Half", stall: true }, "Went on."]);
+  using w = world({ model });
+  threeSessions(w);
+  using one = terminal(w, ["--resume", "aaaa", "from one"]);
+  await one.sees("Half");
+  using two = await open(w, ["--resume", "aaaa"]);
+  expect(await two.sees("Another window is running a turn")).not.toContain("cut off");
+  const before = w.entries("aaaa1111");
+  one.child.kill("SIGKILL");
+  expect(await two.sees("The last turn was cut off")).not.toContain("Another window");
+  using three = await open(w, ["--resume", "aaaa"]);
+  await three.sees("The last turn was cut off");
+  expect(w.entries("aaaa1111")).toEqual(before);
+  two.type("go on\r");
+  await three.sees("Went on.");
+});
+
 test("/model, /role, /rewind and /fork pick from a list, and the footer follows", async () => {
   using model = fakeModel(["One.", "Two."], { models: ["tiny", "huge"] });
   using w = world({ model });

@@ -69,14 +69,15 @@ test("Esc interrupts, keeps what was streamed, and gives queued messages back", 
   expect(model.requests).toHaveLength(1);
 });
 
-test("a retry voids the text before it, and a failure is said once", async () => {
+test("a retry voids the text before it, and retries and a failure are each said once", async () => {
   const refused = { error: { status: 401, message: "Bad key" } };
-  using model = fakeModel([{ text: "Lost words", cut: true }, "Whole.", refused]);
+  const busy = { error: { status: 429, headers: { "retry-after": "0" } } };
+  using model = fakeModel([{ text: "Lost words", cut: true }, busy, busy, "Whole.", refused]);
   using w = world({ model });
   using t = await open(w);
   t.type("go\r");
   await t.sees("Whole.");
-  expect(await t.sees(IDLE)).toContain("Trying again");
+  expect((await t.sees(IDLE)).match(/\(retry\s+\d\)/g)).toEqual(["(retry 3)"]);
   expect(t.screen()).not.toContain("Lost words");
   t.type("again\r");
   await t.sees("✗");

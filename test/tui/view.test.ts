@@ -79,6 +79,18 @@ test("a reply looks the same at every moment of its streaming as it would if it 
   expect([screen(), transcript.end]).toEqual([streamed, items]);
 });
 
+test("a reply goes on beneath what a command shows meanwhile, and stays there once recorded", () => {
+  const transcript = new Transcript();
+  const texts = () => Array.from({ length: transcript.end }, (_, at) => transcript.at(at).text);
+  transcript.stream({ kind: "text", text: "One" });
+  transcript.add({ kind: "note", tone: "info", text: "Aside" });
+  transcript.stream({ kind: "text", text: ".\n\nTwo." });
+  expect(texts()).toEqual(["One.\n\n", "Aside", "Two."]);
+  const message = { role: "assistant", content: [{ type: "text", text: "One.\n\nTwo." }] };
+  transcript.take({ seq: 1, type: "message", message });
+  expect(texts()).toEqual(["One.\n\n", "Aside", "Two."]);
+});
+
 test("code is highlighted in languages beyond JavaScript", () => {
   expect(markdown("```rust\nfn main() {}\n```", look(40))[0]).toContain("\x1b[35mfn");
 });

@@ -14,14 +14,16 @@ import { oneLine } from "../../plugins/render/text.ts";
 import type { Tone } from "../model/items.ts";
 import { Transcript } from "../model/transcript.ts";
 import { welcome } from "../view/guide.ts";
+import { OtherWindow } from "./other-window.ts";
 import { readPage } from "./record.ts";
+
+const CUT_OFF = "The last turn was cut off before it ended. Send a message to go on.";
 
 export class Conversation {
   readonly transcript: Transcript = new Transcript();
   /** What the running turn is doing, in a word. */
   doing = "Working";
-  /** Another window has begun a turn, and not ended it. */
-  elsewhere = false;
+  readonly otherWindow: OtherWindow;
   #planned: Setup | undefined;
   #measured: { state: State; gauge: Gauge | undefined } | undefined;
   /** Entries up to this one are read from the record. Later ones come over the bus. */
@@ -39,6 +41,9 @@ export class Conversation {
   ) {
     this.#openedAt = session.seq;
     this.#older = session.saved ? {} : undefined;
+    this.otherWindow = new OtherWindow(session, (cutOff) =>
+      cutOff ? this.note("warning", CUT_OFF) : changed(),
+    );
     const { version } = host.use("invocation");
     if (!session.saved)
       this.transcript.add({ kind: "view", view: (look) => welcome(version, look) });
@@ -63,10 +68,11 @@ export class Conversation {
       ),
       host.on(
         "retry",
-        own(({ reason, delayMs }) => {
+        own(({ reason, attempt, delayMs }) => {
           this.doing = "Retrying";
           this.transcript.settle();
-          this.note("warning", `${reason} Trying again in ${(delayMs / 1000).toFixed(1)} s.`);
+          const next = `Trying again in ${(delayMs / 1000).toFixed(1)} s (retry ${attempt}).`;
+          this.note("warning", `${reason} ${next}`, "retry");
         }),
       ),
       host.on(
@@ -131,6 +137,7 @@ export class Conversation {
         entries.filter(({ seq }) => seq <= this.#openedAt),
         true,
       );
+      for (const entry of entries) this.otherWindow.take(entry, false);
       this.#older = before === undefined ? undefined : { before };
     });
   }
@@ -144,31 +151,26 @@ export class Conversation {
     });
   }
 
-  /** The same words twice running are said once. */
-  note(tone: Tone, said: string): void {
-    const text = this.host.secrets.mask(said);
-    const last = this.transcript.at(this.transcript.end - 1);
-    if (last?.kind !== "note" || last.text !== text)
-      this.transcript.add({ kind: "note", tone, text });
+  note(tone: Tone, text: string, topic?: string): void {
+    this.transcript.add({ kind: "note", tone, text: this.host.secrets.mask(text), topic });
     this.changed();
   }
 
   close(): void {
     for (const stop of this.#stops) stop();
     this.#unwatch?.();
+    this.otherWindow.close();
   }
 
   #take(entry: Entry, local: boolean): void {
     this.#watch();
     if (entry.type === "message") this.#dropUnrecorded();
     this.transcript.take(entry);
+    this.otherWindow.take(entry, local);
     if (entry.type === "request")
       this.doing = entry.purpose === "turn" ? "Working" : `Writing a ${entry.purpose}`;
     if (entry.type === "setup" && !local) void this.catchUp();
-    if (entry.type === "fact" && entry.name.startsWith("turn_")) {
-      this.elsewhere = !local && entry.name === "turn_start";
-      this.doing = "Working";
-    }
+    if (entry.type === "fact" && entry.name.startsWith("turn_")) this.doing = "Working";
   }
 
   #started(call: ToolCall): void {

@@ -6,7 +6,7 @@ const PAGE_BYTES = 1 << 17;
 /** How far back each session is searched for prompts. */
 const PROMPT_BYTES = 1 << 24;
 /** Large, and never shown. */
-const SKIPPED = ["snapshot", "setup", "request"];
+const SKIPPED = ["snapshot", "setup"];
 
 const decoder = new TextDecoder();
 

@@ -46,7 +46,7 @@ function statusOf({ work, current, questions }: App): Scene["status"] {
   }
   if (!job) {
     const text = dim("Another window is running a turn");
-    return current?.conversation.elsewhere ? { text, interruptible: false } : undefined;
+    return current?.conversation.otherWindow.running ? { text, interruptible: false } : undefined;
   }
   const { label = "", done, total } = job.progress ?? {};
   const progress = label && `${label} ${done}${total ? `/${total}` : ""}`;

@@ -9,7 +9,6 @@ import {
 } from "../../core/index.ts";
 import type { Look } from "../../plugins/contracts/index.ts";
 import { count } from "../../plugins/render/text.ts";
-
 import { passagesOf } from "./passages.ts";
 
 export interface CallItem {
@@ -30,7 +29,8 @@ type Body =
   | CallItem
   /** A change to what the model sees. */
   | { kind: "mark"; text: string; detail?: string }
-  | { kind: "note"; tone: Tone; text: string }
+  /** Of two in a row with the same `topic`, or else the same text, only the later is shown. */
+  | { kind: "note"; tone: Tone; text: string; topic?: string }
   /** Lays itself out, and is inert already. `line` is the command that asked for it. */
   | { kind: "view"; line?: string; view(look: Look): string };
 

@@ -41,11 +41,8 @@ export class Transcript {
     return this.#items[position - this.first];
   }
 
-  /** A note that only says what is under way, such as `Writing a summary…`, gives way to its mark. */
   add(item: Item): void {
-    const last = this.#items.at(-1);
-    const underWay = last?.kind === "note" && last.tone === "info" && last.text.endsWith("…");
-    if (underWay && item.kind === "mark") this.#items.pop();
+    if (givesWay(this.#items.at(-1), item)) this.#items.pop();
     this.#items.push(item);
   }
 
@@ -78,11 +75,13 @@ export class Transcript {
     if (last?.kind === wanted && last.streaming) {
       const grown = last.text + text;
       // Only the start of a line can begin a passage.
-      const items =
+      const [same = last, ...begun] =
         kind === "text" && grown.slice(-text.length - 3).includes("\n")
           ? itemsOfText(kind, grown, true)
           : [{ ...last, text: grown }];
-      this.#items.splice(at, 1, ...items);
+      this.#items[at] = same;
+      // After whatever was added meanwhile, so that the stream stays in sight.
+      this.#items.push(...begun);
     } else {
       this.#items.push(...itemsOfText(kind, text, true));
     }
@@ -91,7 +90,9 @@ export class Transcript {
   /** Puts what was recorded, if anything, in the place of what was streamed. */
   settle(recorded: readonly Item[] = []): void {
     const since = this.#items.splice((this.#streamingFrom ?? this.end) - this.first);
-    this.#items.push(...recorded, ...since.filter((item) => !isStreaming(item)));
+    let used = 0;
+    const kept = since.flatMap((item) => (isStreaming(item) ? (recorded[used++] ?? []) : item));
+    for (const item of [...kept, ...recorded.slice(used)]) this.#items.push(item);
     this.#streamingFrom = undefined;
   }
 
@@ -166,6 +167,13 @@ export class Transcript {
     });
     return found < 0 ? undefined : from + found;
   }
+}
+
+/** A note of what is under way, such as `Writing a summary…`, gives way to its mark. */
+function givesWay(last: Item | undefined, next: Item): boolean {
+  if (last?.kind !== "note") return false;
+  if (next.kind === "mark") return last.tone === "info" && last.text.endsWith("…");
+  return next.kind === "note" && (next.topic ?? next.text) === (last.topic ?? last.text);
 }
 
 function isStreaming(item: Item): boolean {
