@@ -1,9 +1,10 @@
 // The steps of a turn: ask the model, run what it calls, and go round until it has answered.
 import { type FailureKind, ProviderError, SkeinError } from "../errors.ts";
 import { type AssistantMessage, callsOf, textOf, userMessage } from "../record/messages.ts";
+import type { CallScope } from "./admission.ts";
 import { callModel, type Listener } from "./model-call.ts";
 import { repair } from "./repair.ts";
-import { type CallScope, runCalls } from "./tool-calls.ts";
+import { runCalls } from "./tool-calls.ts";
 
 /** What a running turn shares with its handle. */
 export interface Progress {

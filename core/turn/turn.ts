@@ -50,7 +50,7 @@ export interface Turn {
 export async function startTurn(session: SessionWindow, options: TurnOptions): Promise<Turn> {
   const interrupt = new AbortController();
   const signal = AbortSignal.any([interrupt.signal, options.signal ?? interrupt.signal]);
-  session.checkModel();
+  session.planner.checkModel();
   const release = await session.claim();
   const progress: Progress = { text: "", queued: [], open: true };
   const { promise: result, resolve } = Promise.withResolvers<TurnResult>();
@@ -97,7 +97,7 @@ async function begin(
 
   await repair(session);
   await host.emit("turn.start", { session, signal });
-  const setup = await session.planWithModel();
+  const setup = await session.planner.planWithModel();
   const typed = await host.apply("prompt", { role: "user", content }, { session, signal });
   // A token is seldom shorter than three characters, so this leaves the model half its room.
   const limit = setup.model
@@ -108,7 +108,7 @@ async function begin(
     { type: "fact", name: "turn_start" },
     { type: "message", message },
   ];
-  await session.record.append(() => [...session.adopt(setup), ...opening]);
+  await session.record.append(() => [...session.planner.adopt(setup), ...opening]);
 }
 
 async function spillLong(

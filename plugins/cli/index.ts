@@ -38,8 +38,9 @@ export async function runProgram(root: Host, program: Program): Promise<number> 
     status = exitStatusOf(error);
     terminal.showNotices();
     if (status !== EXIT.interrupted) terminal.err(describe(error));
-    if (program.argv.includes("--json"))
-      await terminal.out(`${jsonLine(errorDocument(error, words))}\n`);
+    if (program.argv.includes("--json")) {
+      await terminal.out(`${jsonLine(root.secrets.clean(errorDocument(error, words)))}\n`);
+    }
   }
   await root.plugins.shutDown();
   terminal.showNotices();

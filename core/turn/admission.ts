@@ -1,0 +1,67 @@
+// Whether a call may run: it is transformed, validated, guarded and, if need be, approved.
+import { messageOf } from "../errors.ts";
+import { describeIssues } from "../host/schema.ts";
+import { narrower, type PermissionMode } from "../record/entries.ts";
+import type { ToolCall } from "../record/messages.ts";
+import { type Proposal, refusal } from "./approval.ts";
+import { checkArguments } from "./arguments.ts";
+import type { Tool, User } from "./tool.ts";
+import type { SessionWindow } from "./window.ts";
+
+export const NOT_RUN = "This call was not run: the turn was interrupted first.";
+
+export interface CallScope {
+  session: SessionWindow;
+  signal: AbortSignal;
+  user?: User;
+  ceiling?: PermissionMode;
+}
+
+/** A call that is valid and allowed, or what to tell the model instead. */
+export async function admit(
+  scope: CallScope,
+  tool: Tool | undefined,
+  asked: ToolCall,
+): Promise<Proposal | string> {
+  const { session, signal } = scope;
+  const { setup } = session.state;
+  const { name } = asked;
+  if (signal.aborted) return NOT_RUN;
+  if (!tool || !setup) {
+    const names = setup?.tools.map((known) => known.name).join(", ") || "none";
+    return `There is no tool named "${name}". The tools are: ${names}.`;
+  }
+  if (asked.malformed !== undefined) {
+    return "The arguments were cut short or were not a JSON object, so the call did not run. Send it again, in smaller parts if it was long.";
+  }
+  try {
+    const given = await session.host.apply("tool.call", asked.arguments, { session, signal, name });
+    const checked = await checkArguments(tool.parameters, given);
+    if (checked.issues) return `Bad arguments for ${name}: ${describeIssues(checked.issues)}`;
+    const subject = {
+      session,
+      signal,
+      name,
+      arguments: given,
+      // An unknown access counts as the widest, so that a plugin's slip cannot skip approval.
+      access:
+        tool.access === "read" || tool.access === "write" ? tool.access : ("execute" as const),
+      targets: tool.targets?.(checked.value),
+      workspace: setup.workspace,
+      permissions: narrower(setup.permissions, scope.ceiling),
+    };
+    const proposal = { tool, call: { ...asked, arguments: given }, args: checked.value, subject };
+    const refused = await refusal(session, proposal, scope.user);
+    if (signal.aborted) return NOT_RUN;
+    if (refused !== undefined || Bun.deepEquals(given, asked.arguments)) return refused ?? proposal;
+    // What runs is recorded first, and it is no longer what the model wrote.
+    await session.append({
+      type: "fact",
+      name: "rewritten_call",
+      data: { call_id: asked.id, arguments: given },
+    });
+    return proposal;
+  } catch (error) {
+    return signal.aborted ? NOT_RUN : `The call did not run: ${messageOf(error)}`;
+  }
+}

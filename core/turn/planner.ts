@@ -1,0 +1,88 @@
+// What one window's user has chosen, and the `setup` entries that follow from it.
+import { type Draft, FORMAT, type Setup } from "../record/entries.ts";
+import { modelName } from "./provider.ts";
+import type { Choices } from "./session.ts";
+import { planSetup } from "./setup.ts";
+import type { SessionWindow } from "./window.ts";
+
+export class Planner {
+  /** Win over the record for as long as the window is open. */
+  #flags: Choices;
+  /** Stand in for the record's setup while there is no record. */
+  #pending: Choices;
+
+  constructor(
+    private readonly session: SessionWindow,
+    flags: Choices = {},
+    pending: Choices = {},
+  ) {
+    this.#flags = defined(flags);
+    this.#pending = defined(pending);
+  }
+
+  plan(choices: Choices = {}): Promise<Setup> {
+    const { session } = this;
+    const start = session.saved ? {} : this.#pending;
+    return planSetup(session.host, session, { ...start, ...this.#flags, ...choices });
+  }
+
+  /** A plan that can make a request. Throws how to configure a model when there is none. */
+  async planWithModel(): Promise<Setup> {
+    const { session } = this;
+    const setup = await this.plan();
+    const model = setup.model ?? session.host.use("models").resolve();
+    const { setup: old, setup_in_doubt } = session.state;
+    if (old?.model && modelName(old.model) !== modelName(model) && !this.#flags.model) {
+      const gone = `${modelName(old.model)} is not configured`;
+      session.warn(`${gone}, so this session goes on with ${modelName(model)}.`);
+    }
+    const narrowed = setup_in_doubt && old && old.permissions !== setup.permissions;
+    if (narrowed && !this.#flags.permissions) {
+      const why = "A damaged line may have changed this session's permissions";
+      session.warn(`${why}, so they are now ${setup.permissions}, not ${old.permissions}.`);
+    }
+    return { ...setup, model };
+  }
+
+  /** Fails before the lock is taken, so that a first run with no model creates nothing. */
+  checkModel(): void {
+    const { saved, host } = this.session;
+    if (!saved) host.use("models").resolve(this.#flags.model ?? this.#pending.model);
+  }
+
+  /** The entry that puts a setup in force, unless it is in force already. */
+  adopt(setup: Setup): Draft[] {
+    const { setup: old, setup_in_doubt } = this.session.state;
+    if (!setup_in_doubt && JSON.stringify(old) === JSON.stringify(setup)) return [];
+    return [{ type: "setup", format: FORMAT, setup }];
+  }
+
+  async choose(choices: Choices): Promise<void> {
+    const given = defined(choices);
+    if (this.session.saved) await this.#record(given);
+    else {
+      // Only to refuse a bad choice now, rather than at the first turn.
+      await this.plan(given);
+      this.#pending = { ...this.#pending, ...given };
+    }
+    for (const key of Object.keys(given)) delete this.#flags[key as keyof Choices];
+  }
+
+  async #record(choices: Choices): Promise<void> {
+    const { record } = this.session;
+    const release = await record.hold();
+    try {
+      const setup = await this.plan(choices);
+      // With no model configured here, the record keeps the one that it had.
+      await record.append((now) =>
+        this.adopt({ ...setup, model: setup.model ?? now.setup?.model }),
+      );
+    } finally {
+      await release();
+    }
+  }
+}
+
+function defined(choices: Choices): Choices {
+  return Object.fromEntries(Object.entries(choices).filter(([, value]) => value !== undefined));
+}
