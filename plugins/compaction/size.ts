@@ -18,16 +18,16 @@ export function textBytes(text: string): number {
 }
 
 export function messageBytes(message: Message): number {
-  return once(message, () => FRAME_BYTES + sum(message.content.map(blockBytes)));
+  return once(message, weighMessage);
 }
 
 export function contextBytes(items: readonly ContextItem[]): number {
-  return sum(items.map(({ message }) => messageBytes(message)));
+  return items.reduce((total, { message }) => total + messageBytes(message), 0);
 }
 
 /** The system prompt and the tools: the part of a request that no compaction can shrink. */
 export function setupBytes(setup: Setup): number {
-  return once(setup, () => textBytes(setup.system) + textBytes(JSON.stringify(setup.tools)));
+  return once(setup, ({ system, tools }) => textBytes(system) + textBytes(JSON.stringify(tools)));
 }
 
 /** Whether an earlier summary left this message. */
@@ -52,6 +52,12 @@ export function sum(amounts: readonly number[]): number {
   return amounts.reduce((total, amount) => total + amount, 0);
 }
 
+function weighMessage({ content }: Message): number {
+  let bytes = FRAME_BYTES;
+  for (const block of content) bytes += blockBytes(block);
+  return bytes;
+}
+
 function blockBytes(block: Message["content"][number]): number {
   switch (block.type) {
     case "text":
@@ -64,8 +70,8 @@ function blockBytes(block: Message["content"][number]): number {
   }
 }
 
-function once(key: Message | Setup, weigh: () => number): number {
-  const bytes = weighed.get(key) ?? weigh();
+function once<T extends Message | Setup>(key: T, weigh: (key: T) => number): number {
+  const bytes = weighed.get(key) ?? weigh(key);
   weighed.set(key, bytes);
   return bytes;
 }

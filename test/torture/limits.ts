@@ -178,9 +178,9 @@ const EXTREMES: Record<string, [RegExp, () => Promise<string>]> = {
       ),
   ],
   "a command that never stops printing": [/passed 64 MiB/, () => call("bash", { command: "yes" })],
-  "an endless line": [/passed 256 MiB/, () => endless("data: ", "x")],
+  "an endless line": [/passed 16 MiB/, () => endless("data: ", "x")],
   "endless arguments": [
-    /passed 256 MiB/,
+    /passed 16 MiB/,
     () =>
       endless(
         "\n",

@@ -84,7 +84,7 @@ function extend(
 ): void {
   if (!block) return;
   if (block.type === "tool_call") {
-    if (delta.type === "input_json_delta") block.json += delta.partial_json;
+    if (delta.type === "input_json_delta") reply.writeArguments(block, delta.partial_json);
   } else if (delta.type === "text_delta") reply.write(block, delta.text);
   else if (delta.type === "thinking_delta") reply.write(block, delta.thinking);
   else if (delta.type === "signature_delta") sign(block, delta.signature);

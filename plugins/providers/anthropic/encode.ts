@@ -9,7 +9,7 @@ import type {
   ToolResultBlockParam,
 } from "@anthropic-ai/sdk/resources/messages";
 import type { InputBlock, ModelRequest, ReplyBlock } from "../../../core/index.ts";
-import { type AssistantSide, conversation, type UserSide } from "../wire/conversation.ts";
+import { conversation, type Side, type UserSide } from "../wire/conversation.ts";
 import { parametersOf, THINKING_BUDGETS } from "../wire/parameters.ts";
 
 /** A reasoning block's `opaque`: its signature, or all of a redacted block. */
@@ -55,7 +55,7 @@ export function encode(request: ModelRequest): MessageCreateParamsStreaming {
 function thinking(
   { model }: ModelRequest,
   maxTokens: number,
-  sides: readonly (UserSide | AssistantSide)[],
+  sides: readonly Side[],
 ): Pick<MessageCreateParamsStreaming, "thinking" | "output_config"> {
   const { effort } = parametersOf(model);
   const adaptive = { type: "adaptive", display: "summarized" } as const;

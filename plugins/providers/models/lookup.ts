@@ -8,6 +8,7 @@ import { parseObject } from "../wire/reply.ts";
 import type { Listing } from "./roster.ts";
 
 const TIMEOUT_SECONDS = 10;
+const MAX_LIST_BYTES = 16 * 1024 * 1024;
 
 export interface Served {
   name: string;
@@ -103,6 +104,7 @@ async function ask<T>(
     path,
     headers: dialect.headers(api_key),
     body: JSON.stringify(body),
+    maxBytes: MAX_LIST_BYTES,
     signal,
   };
   const text = Buffer.concat(await Array.fromAsync(exchange(call))).toString();

@@ -56,8 +56,9 @@ function encode(request: ModelRequest): object {
   const { model, system, tools } = request;
   const { effort, num_ctx, max_output_tokens } = parametersOf(model);
   const messages = conversation(request).flatMap((side) =>
-    side.role === "user" ? fromUser(side) : [fromAssistant(side)],
+    side.role === "user" ? fromUser(side) : fromAssistant(side),
   );
+  if (system) messages.unshift({ role: "system", content: system });
   return {
     model: model.name,
     stream: true,
@@ -68,7 +69,7 @@ function encode(request: ModelRequest): object {
     think: effort && THINK[effort],
     tools:
       tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
-    messages: system ? [{ role: "system", content: system }, ...messages] : messages,
+    messages,
   };
 }
 

@@ -84,7 +84,7 @@ function callReader(reply: ReplyBuilder): (delta: CallDelta) => void {
     latest.id ||= id;
     latest.name ||= given?.name ?? "";
     const piece = asText(given?.arguments);
-    latest.json += piece;
+    reply.writeArguments(latest, piece);
     if (piece.trim() !== "") lastPieces.set(latest, piece);
     latest.opaque ??= extra_content ?? undefined;
   };

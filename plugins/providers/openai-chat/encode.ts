@@ -9,7 +9,7 @@ import {
   type AssistantSide,
   conversation,
   dataUrl,
-  imagesOf,
+  hasImages,
   joinText,
   resultText,
   type UserSide,
@@ -24,8 +24,9 @@ export function encode(request: ModelRequest): ChatCompletionCreateParamsStreami
   const { model, system, tools } = request;
   const parameters = parametersOf(model);
   const messages = conversation(request).flatMap((side) =>
-    side.role === "user" ? fromUser(side) : [fromAssistant(side, parameters)],
+    side.role === "user" ? fromUser(side) : fromAssistant(side, parameters),
   );
+  if (system) messages.unshift({ role: "system", content: system });
   return {
     model: model.name,
     stream: true,
@@ -33,7 +34,7 @@ export function encode(request: ModelRequest): ChatCompletionCreateParamsStreami
     ...options(request, parameters),
     tools:
       tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
-    messages: system ? [{ role: "system", content: system }, ...messages] : messages,
+    messages,
   };
 }
 
@@ -68,7 +69,7 @@ function fromUser(side: UserSide): ChatCompletionMessageParam[] {
   }));
   const blocks = withResultImages(side);
   if (blocks.length === 0) return results;
-  const content = imagesOf(blocks).length > 0 ? blocks.map(toPart) : joinText(blocks);
+  const content = hasImages(blocks) ? blocks.map(toPart) : joinText(blocks);
   return [...results, { role: "user", content }];
 }
 

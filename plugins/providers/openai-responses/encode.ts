@@ -10,7 +10,7 @@ import {
   type AssistantSide,
   conversation,
   dataUrl,
-  imagesOf,
+  hasImages,
   joinText,
   type UserSide,
 } from "../wire/conversation.ts";
@@ -48,7 +48,7 @@ function fromUser({ results, content }: UserSide): ResponseInputItem[] {
     (result): ResponseInputItem => ({
       type: "function_call_output",
       call_id: result.call_id,
-      output: imagesOf(result.content)[0] ? result.content.map(toPart) : joinText(result.content),
+      output: hasImages(result.content) ? result.content.map(toPart) : joinText(result.content),
     }),
   );
   if (content.length === 0) return outputs;

@@ -13,6 +13,9 @@ import { exchange } from "./http.ts";
 import { parametersOf } from "./parameters.ts";
 import { readStream } from "./stream.ts";
 
+/** A token can come in 500 bytes of framing. None of that is kept: see `MAX_LENGTH` for what is. */
+const MAX_STREAM_BYTES = 256 * 1024 * 1024;
+
 export interface Wiring {
   endpointOf(provider: string): Endpoint;
   /** Told before the error is thrown, so that whoever catches it finds the limits corrected. */
@@ -58,7 +61,8 @@ function serialise(body: unknown): string {
 async function stream(dialect: Dialect, endpoint: Endpoint, outgoing: Outgoing): Promise<Reply> {
   const { body, model, purpose, signal, onDelta } = outgoing;
   const headers = { ...dialect.headers(endpoint.api_key), "x-skein-purpose": purpose };
-  const call = { endpoint, model: model.name, path: dialect.path(model), headers, body, signal };
+  const to = { endpoint, model: model.name, path: dialect.path(model) };
+  const call = { ...to, headers, body, maxBytes: MAX_STREAM_BYTES, signal };
   const { reply, stray } = await readStream(dialect, exchange(call), onDelta);
   const whole = reply.finish();
   if (whole) return whole;

@@ -27,53 +27,68 @@ export interface AssistantSide {
   content: ReplyBlock[];
 }
 
+export type Side = UserSide | AssistantSide;
+
 const VALID_ID = /^[\w-]{1,40}$/;
+const VALID_NAME = /^[a-zA-Z_][\w-]{0,63}$/;
 const NO_RESULT = "This call has no result.";
+const NO_OUTPUT: InputBlock = { type: "text", text: "(No output.)" };
 const CONTINUE: InputBlock = { type: "text", text: "(Continue.)" };
 
+/** A call's result in `UserSide.results`, by the id that the record has for the call. */
+interface Awaited {
+  recorded: string;
+  result: ToolResultMessage;
+}
+
 /** Sides alternate, start and end with the user's, and hold nothing blank. */
-export function conversation(request: ModelRequest): (UserSide | AssistantSide)[] {
-  const sides: (UserSide | AssistantSide)[] = [];
+export function conversation({ messages, model, tools }: ModelRequest): Side[] {
+  const sides: Side[] = [];
   const ids = new Set<string>();
+  const awaited: Awaited[] = [];
   let user: UserSide = { role: "user", results: [], content: [] };
-  /** The places in `user.results` that wait for a result, by the id that the record has. */
-  let waiting: { recorded: string; result: ToolResultMessage }[] = [];
+
+  function addReply(content: ReplyBlock[]): void {
+    const previous = sides.at(-1);
+    const merges = previous?.role === "assistant" && isEmpty(user);
+    if (!merges) sides.push(filled(user), { role: "assistant", content });
+    user = { role: "user", results: [], content: [] };
+    awaited.length = 0;
+    content.forEach((block, at) => {
+      if (block.type !== "tool_call") return;
+      const sent = acceptableCall(block, ids);
+      const result = errorResult(sent, NO_RESULT);
+      content[at] = sent;
+      user.results.push(result);
+      awaited.push({ recorded: block.id, result });
+    });
+    if (merges) previous.content.push(...content);
+  }
+
+  function addResult(message: ToolResultMessage): void {
+    const at = awaited.findIndex(({ recorded }) => recorded === message.call_id);
+    const place = at < 0 ? undefined : awaited.splice(at, 1)[0]?.result;
+    if (!place) return addInput(resultAsProse(message));
+    const content = message.content.filter(isNotBlank);
+    place.content = content.length > 0 ? content : [NO_OUTPUT];
+    place.is_error = message.is_error;
+  }
+
+  function addInput(content: readonly InputBlock[]): void {
+    for (const block of content) if (isNotBlank(block)) user.content.push(block);
+  }
 
   // Gateways refuse calls in a request that offers no tools.
-  const messages = request.tools.length > 0 ? request.messages : request.messages.map(asProse);
-  for (const message of messages) {
-    if (message.role === "assistant") {
-      const blocks = replayable(message, request.model);
-      if (blocks.every(({ type }) => type === "reasoning")) continue;
-      const previous = sides.at(-1);
-      const merges = previous?.role === "assistant" && isEmpty(user);
-      const side: AssistantSide = merges ? previous : { role: "assistant", content: [] };
-      if (!merges) sides.push(filled(user), side);
-      user = { role: "user", results: [], content: [] };
-      waiting = [];
-      for (const block of blocks) {
-        const sent = block.type === "tool_call" ? acceptableCall(block, ids) : block;
-        side.content.push(sent);
-        if (block.type !== "tool_call" || sent.type !== "tool_call") continue;
-        const result = errorResult(sent, NO_RESULT);
-        user.results.push(result);
-        waiting.push({ recorded: block.id, result });
-      }
-      continue;
-    }
-    const callId = message.role === "tool_result" ? message.call_id : undefined;
-    const at = waiting.findIndex(({ recorded }) => recorded === callId);
-    const place = at < 0 ? undefined : waiting.splice(at, 1)[0]?.result;
-    if (place && message.role === "tool_result") {
-      const content = message.content.filter(isNotBlank);
-      place.content = content.length > 0 ? content : [{ type: "text", text: "(No output.)" }];
-      place.is_error = message.is_error;
-    } else {
-      const { content } = message.role === "user" ? message : resultAsProse(message);
-      user.content.push(...content.filter(isNotBlank));
+  for (const message of tools.length > 0 ? messages : messages.map(asProse)) {
+    if (message.role === "user") addInput(message.content);
+    else if (message.role === "tool_result") addResult(message);
+    else {
+      const content = replayable(message, model);
+      if (content.some(({ type }) => type !== "reasoning")) addReply(content);
     }
   }
-  return [...sides, filled(user)];
+  sides.push(filled(user));
+  return sides;
 }
 
 function isEmpty(side: UserSide): boolean {
@@ -91,7 +106,8 @@ function isNotBlank(block: InputBlock | ReplyBlock): boolean {
 function replayable({ content, origin }: AssistantMessage, model: Model): ReplyBlock[] {
   const own =
     origin?.api === model.api && origin.provider === model.provider && origin.model === model.name;
-  const blocks = own ? content : content.map(({ opaque: _, ...block }): ReplyBlock => block);
+  const foreign = !own && content.some(({ opaque }) => opaque !== undefined);
+  const blocks = foreign ? content.map(({ opaque: _, ...block }): ReplyBlock => block) : content;
   return blocks.filter((block) =>
     block.type === "reasoning" ? block.opaque !== undefined : isNotBlank(block),
   );
@@ -105,13 +121,14 @@ function acceptableCall(call: ToolCall, taken: Set<string>): ToolCall {
     id = `call_${sha256(`${taken.size} ${id}`).slice(0, 24)}`;
   }
   taken.add(id);
+  if (id === call.id && VALID_NAME.test(call.name)) return call;
   const name = call.name.replace(/[^\w-]/g, "_").replace(/^(?![a-zA-Z_])/, "_");
   return { ...call, id, name: name.slice(0, 64) };
 }
 
 function asProse(message: Message): Message {
   if (message.role === "user") return message;
-  if (message.role === "tool_result") return { role: "user", ...resultAsProse(message) };
+  if (message.role === "tool_result") return { role: "user", content: resultAsProse(message) };
   const content = message.content.map((block): ReplyBlock => {
     if (block.type !== "tool_call") return block;
     return { type: "text", text: `[Called ${block.name} with ${JSON.stringify(block.arguments)}]` };
@@ -120,14 +137,22 @@ function asProse(message: Message): Message {
   return { role: "assistant", content };
 }
 
-function resultAsProse(result: ToolResultMessage): { content: InputBlock[] } {
+function resultAsProse(result: ToolResultMessage): InputBlock[] {
   const text = `[${result.is_error ? "Error from" : "Result of"} ${result.name}:]`;
-  return { content: [{ type: "text", text }, ...result.content] };
+  return [{ type: "text", text }, ...result.content];
 }
 
 /** The text blocks as one text, for APIs that take a string. */
 export function joinText(blocks: readonly (InputBlock | ReplyBlock)[]): string {
-  return blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n\n");
+  let joined = "";
+  for (const block of blocks) {
+    if (block.type === "text") joined = joined ? `${joined}\n\n${block.text}` : block.text;
+  }
+  return joined;
+}
+
+export function hasImages(blocks: readonly InputBlock[]): boolean {
+  return blocks.some(({ type }) => type === "image");
 }
 
 export function imagesOf(blocks: readonly InputBlock[]): ImageBlock[] {
@@ -141,11 +166,13 @@ export function resultText(result: ToolResultMessage): string {
 
 /** What the user's message holds in such an API: the results' images, then its own content. */
 export function withResultImages({ results, content }: UserSide): InputBlock[] {
-  const moved = results.flatMap(({ name, content }): InputBlock[] => {
-    const images = imagesOf(content);
-    return images.length > 0 ? [{ type: "text", text: `[From the ${name} call:]` }, ...images] : [];
-  });
-  return [...moved, ...content];
+  const moved: InputBlock[] = [];
+  for (const result of results) {
+    if (!hasImages(result.content)) continue;
+    moved.push({ type: "text", text: `[From the ${result.name} call:]` });
+    moved.push(...imagesOf(result.content));
+  }
+  return moved.length > 0 ? [...moved, ...content] : content;
 }
 
 export function dataUrl({ media_type, data }: ImageBlock): string {

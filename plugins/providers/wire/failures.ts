@@ -47,12 +47,9 @@ export function stalled({ endpoint }: Call): ProviderError {
   return new ProviderError("fatal", `${what}: ${advice}.`);
 }
 
-export function tooLong({ endpoint }: Call, limit: number): ProviderError {
-  const what = `The reply from ${endpoint.provider} passed ${limit / 1024 / 1024} MiB`;
-  return new ProviderError(
-    "fatal",
-    `${what}: set max_output_tokens in [providers.${endpoint.provider}].`,
-  );
+export function tooLong(call: Call): ProviderError {
+  const what = `The response from ${call.endpoint.provider} passed ${call.maxBytes / 1024 / 1024} MiB`;
+  return new ProviderError("fatal", `${what}: try again, or if it goes on, ${checkAddress(call)}.`);
 }
 
 /** A server that never answered is misconfigured or not started, and waiting would not help. */

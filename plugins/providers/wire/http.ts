@@ -2,8 +2,6 @@
 import { ProviderError } from "../../../core/index.ts";
 import type { Endpoint } from "../../contracts/index.ts";
 
-/** Far above the longest reply of any model, with its framing. */
-const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_BYTES = 64 * 1024;
 const LINGER_MS = 1000;
 // A read costs far more than the token in it, so a long trickle is left to gather for a frame.
@@ -20,6 +18,8 @@ export interface Call {
   headers: Record<string, string>;
   /** JSON to post. Without it the request is a GET. */
   body?: string;
+  /** How large the response may be. */
+  maxBytes: number;
   signal?: AbortSignal;
 }
 
@@ -40,7 +40,7 @@ export async function* exchange(call: Call): AsyncGenerator<Uint8Array> {
     for await (const bytes of response.body?.values({ preventCancel: true }) ?? []) {
       silence.refresh();
       size += bytes.length;
-      if (size > MAX_RESPONSE_BYTES) throw (await failures()).tooLong(call, MAX_RESPONSE_BYTES);
+      if (size > call.maxBytes) throw (await failures()).tooLong(call);
       if (response.ok) yield bytes;
       else refusal.push(bytes);
       if (!response.ok && size > MAX_ERROR_BYTES) break;

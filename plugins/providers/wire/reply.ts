@@ -13,8 +13,12 @@ import {
   type Usage,
 } from "../../../core/index.ts";
 
-/** Only a model that is stuck in a loop comes near it. */
+// Only a model that is stuck in a loop comes near these.
 const MAX_CALLS = 1_000;
+/** In characters. The longest replies, of some 400,000 tokens, are a tenth of it. */
+export const MAX_LENGTH = 16 * 1024 * 1024;
+/** Each block counts for this much more, so that empty ones cannot pile up for ever. */
+const BLOCK_LENGTH = 64;
 
 export interface Prose {
   type: "text" | "reasoning";
@@ -39,12 +43,15 @@ export class ReplyBuilder {
   closed = false;
   /** A failure reported inside the stream, in the provider's own shape, or one of our own. */
   error?: unknown;
+  /** How much it holds, in characters. */
+  length = 0;
   readonly #blocks: (Prose | OpenCall)[] = [];
   #unseen: Delta[] = [];
   #calls = 0;
 
   open<Block extends Prose | OpenCall>(block: Block): Block {
     this.#blocks.push(block);
+    this.length += BLOCK_LENGTH + (block.type === "tool_call" ? asText(block.json).length : 0);
     if (block.type === "tool_call" && ++this.#calls > MAX_CALLS) {
       const what = "The model made over 1,000 tool calls in one reply, so none was run";
       this.error = new ProviderError("fatal", `${what}: try again, or choose another model.`);
@@ -62,10 +69,16 @@ export class ReplyBuilder {
     if (!text) return block;
     if (typeof text !== "string") throw new TypeError("A piece of text is no string.");
     block.text += text;
+    this.length += text.length;
     const last = this.#unseen.at(-1);
     if (last?.kind === block.type) last.text += text;
     else this.#unseen.push({ kind: block.type, text });
     return block;
+  }
+
+  writeArguments(call: OpenCall, piece: string): void {
+    call.json += piece;
+    this.length += piece.length;
   }
 
   /** For a stop reason that means that the provider failed. */

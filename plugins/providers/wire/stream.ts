@@ -1,11 +1,12 @@
 // From the bytes of a response, cut anywhere, to the events that a dialect decodes.
 import { createParser } from "eventsource-parser";
-import type { Delta, JsonObject } from "../../../core/index.ts";
+import { type Delta, type JsonObject, ProviderError } from "../../../core/index.ts";
 import type { Dialect } from "./dialects.ts";
-import { parseObject, ReplyBuilder } from "./reply.ts";
+import { MAX_LENGTH, parseObject, ReplyBuilder } from "./reply.ts";
 
 /** Too short to nest deeper than a record can hold, so the usual event is not walked. */
 const SHORT_EVENT = 1_000;
+const TOO_LONG = `The model's reply passed ${MAX_LENGTH / 1024 / 1024} MiB: try again, or set max_output_tokens for its provider.`;
 
 export interface Heard {
   reply: ReplyBuilder;
@@ -33,21 +34,22 @@ export async function readStream(
     const before = events;
     feed(text);
     rest = events > before ? text : rest + text;
+    if (Math.max(reply.length, rest.length) > MAX_LENGTH)
+      throw new ProviderError("fatal", TOO_LONG);
     for (const delta of reply.takeDeltas()) onDelta(delta);
-    if (reply.closed || reply.error) break;
+    if (reply.closed || reply.error) return { reply, stray: "" };
   }
   // Some servers end without a last blank line. Some answer, or fail, with one bare document.
   feed("\n\n");
-  const stray =
-    events === 0
-      ? rest
-      : (rest
-          .trim()
-          .split(/\n\r?\n/)
-          .at(-1) ?? "");
+  const stray = events === 0 ? rest : lastParagraph(rest);
   if (!reply.stop && !dialect.lines && parseObject(stray)) take(stray);
   for (const delta of reply.takeDeltas()) onDelta(delta);
   return { reply, stray };
+}
+
+function lastParagraph(text: string): string {
+  const paragraphs = text.trim().split(/\n\r?\n/);
+  return paragraphs.at(-1) ?? "";
 }
 
 type Feed = (text: string) => void;
