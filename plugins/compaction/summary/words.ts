@@ -1,6 +1,7 @@
 // Choosing which of the user's own words stay in view, when they do not all fit.
 import { clip, GAP, share } from "../fit.ts";
 import { sum, textBytes } from "../size.ts";
+import { RULES } from "./rules.ts";
 
 /** One message of the user's, and the entry that holds it. */
 export type Said = { seq: number; text: string };
@@ -10,12 +11,7 @@ const SHORT_BYTES = 600;
 /** What a long message is cut to when there is no room even for all the short ones. */
 const GIST_BYTES = 250;
 
-/** Signs of a standing rule, strongest first. English only: other rules stay by position. */
-const RULES = [
-  /\b(always|never|from now on|going forward|rules?|under no circumstances)\b/i,
-  /\b(must|do not|don['’]?t|only|avoid|prefer|remember|important|make sure|should not)\b/i,
-];
-const SENTENCE_END = /(?<=[.!?。]\s|\n)/;
+const SENTENCE_END = /(?<=[.!?]\s|[。！？\n])/;
 
 export function quote({ seq, text }: Said): string {
   return `[#${seq}] ${text}\n`;

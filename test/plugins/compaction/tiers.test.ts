@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ProviderError, type Reply, userMessage } from "../../../core/index.ts";
 import { mergeSections, reflector } from "../../../plugins/compaction/checkpoint/sections.ts";
 import { identifiersIn } from "../../../plugins/compaction/summary/identifiers.ts";
+import { chooseWords } from "../../../plugins/compaction/summary/words.ts";
 import { call, say } from "../../support/host.ts";
 import { type Bed, bed, chat, filler, ponder, run, times } from "./bed.ts";
 
@@ -159,6 +160,16 @@ describe("the summary", () => {
     expect(b.texts().join()).toMatch(/Step 140: [\s\S]*Step 149: /);
     expect(text).toMatch(/\(1\d\d more messages: use recall\)/);
     expect(text.length).toBeLessThan(8_000);
+  });
+
+  test.each([
+    ["Ein Satz ohne Belang. ", "Ändere niemals die Tests."],
+    ["Просто текст. ", "Никогда не меняй тесты."],
+    ["这是普通的句子。", "永远不要修改测试。"],
+  ])("keeps a rule in the middle of a long message in another language", (other, rule) => {
+    const text =
+      filler(3_000, other) + rule + (other.endsWith(" ") ? " " : "") + filler(3_000, other);
+    expect(chooseWords([{ seq: 1, text }], 800)[0].text).toContain(rule);
   });
 
   test.each(BAD_ANSWERS)(
