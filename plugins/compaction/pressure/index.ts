@@ -1,7 +1,7 @@
 // Watches how full the window is, and runs the tiers that are due.
 import { definePlugin, type Session } from "../../../core/index.ts";
 import { keptRate, RATE_KEY, type Reading, rateValue, readGauge } from "./gauge.ts";
-import { settingsSchema, tiersOf } from "./settings.ts";
+import { readSettings, tiersOf } from "./settings.ts";
 
 /** The rate is put on record once the context is this full, and again when it has moved so far. */
 const RATE_MATTERS_FROM = 0.25;
@@ -11,7 +11,7 @@ export default definePlugin({
   name: "pressure",
   needs: ["config"],
   setup(host) {
-    const settings = host.use("config").read("compaction", settingsSchema) ?? {};
+    const settings = readSettings(host.use("config"));
     const measure = ({ state }: Session): Reading | undefined =>
       state.setup?.model &&
       readGauge(state, state.setup, host.use("models").limits(state.setup.model));

@@ -1,26 +1,39 @@
+// The `[compaction]` table.
 import * as v from "valibot";
 import type { Host } from "../../../core/index.ts";
-import type { Tier } from "../../contracts/index.ts";
+import type { Config, Tier } from "../../contracts/index.ts";
+
+/** The share of the budget from which a tier is due, or `false` to turn it off. */
+type Threshold = number | false;
+
+export interface Settings {
+  auto?: boolean;
+  model?: string;
+  notes?: Threshold;
+  checkpoint?: Threshold;
+  summary?: Threshold;
+}
 
 const BAD_THRESHOLD = "expected a share of the window from 0.01 to 1, such as 0.8, or false";
 
-const threshold = v.optional(
-  v.custom<number | false>(
-    (value) => value === false || (typeof value === "number" && value >= 0.01 && value <= 1),
-    BAD_THRESHOLD,
-  ),
-);
+export function readSettings(config: Config): Settings {
+  return config.read("compaction", v.lazy(schema)) ?? {};
+}
 
-export const settingsSchema = v.strictObject({
-  auto: v.optional(v.boolean()),
-  model: v.optional(v.string()),
-  notes: threshold,
-  checkpoint: threshold,
-  summary: threshold,
-});
+function schema(): v.GenericSchema<unknown, Settings> {
+  const threshold = v.optional(v.custom<Threshold>(isThreshold, BAD_THRESHOLD));
+  return v.strictObject({
+    auto: v.optional(v.boolean()),
+    model: v.optional(v.string()),
+    notes: threshold,
+    checkpoint: threshold,
+    summary: threshold,
+  });
+}
 
-/** The `[compaction]` table. */
-export type Settings = v.InferOutput<typeof settingsSchema>;
+function isThreshold(value: unknown): boolean {
+  return value === false || (typeof value === "number" && value >= 0.01 && value <= 1);
+}
 
 /** The tiers that are on, at the user's thresholds, lowest first. */
 export function tiersOf(host: Host, { notes, checkpoint, summary }: Settings): Tier[] {

@@ -2,53 +2,8 @@
 import * as v from "valibot";
 import type { Config } from "../../contracts/index.ts";
 import { tableOf, wordOf } from "../../render/settings.ts";
+import { DIALECTS } from "../wire/dialects.ts";
 import { EFFORTS, type Effort } from "../wire/parameters.ts";
-
-const effort = wordOf(EFFORTS);
-const dollars = v.pipe(v.number(), v.minValue(0));
-
-/** What can be set for all of a provider's models, and again for one of them. */
-const tuning = {
-  context_window: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
-  max_output_tokens: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
-  effort: v.optional(effort),
-  price: v.optional(
-    v.strictObject({
-      input: dollars,
-      output: dollars,
-      cache_read: v.optional(dollars),
-      cache_write: v.optional(dollars),
-    }),
-  ),
-  extra_body: v.optional(tableOf(v.unknown())),
-};
-
-const URL_RULE = 'expected a URL such as "http://127.0.0.1:8080/v1", with no password or query';
-const VARIABLE_RULE = "expected the name of an environment variable, not the key itself";
-const variable = v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, VARIABLE_RULE));
-
-const provider = v.strictObject({
-  api: v.optional(v.string()),
-  base_url: v.optional(v.pipe(v.string(), v.check(isBaseUrl, URL_RULE))),
-  api_key_env: v.optional(variable),
-  headers: v.optional(
-    v.pipe(
-      tableOf(v.pipe(v.string(), v.check(fitsHeader, "expected one line of ASCII"))),
-      v.check(
-        (table) => Object.keys(table).every((name) => /^[\w!#$%&'*+.^`|~-]+$/.test(name)),
-        "expected the names of HTTP headers",
-      ),
-    ),
-  ),
-  timeout_seconds: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(86_400))),
-  ...tuning,
-  models: v.optional(tableOf(v.strictObject(tuning))),
-});
-
-export type ProviderSettings = v.InferOutput<typeof provider>;
-export type Tuning = Pick<ProviderSettings, keyof typeof tuning>;
-/** US dollars per million tokens. */
-export type Price = NonNullable<Tuning["price"]>;
 
 export interface Settings {
   model?: string;
@@ -56,12 +11,103 @@ export interface Settings {
   providers: Readonly<Record<string, ProviderSettings>>;
 }
 
+export interface ProviderSettings extends Tuning {
+  api?: string;
+  base_url?: string;
+  api_key_env?: string;
+  headers?: Record<string, string>;
+  timeout_seconds?: number;
+  models?: Record<string, Tuning>;
+}
+
+/** What can be set for all of a provider's models, and again for one of them. */
+export interface Tuning {
+  context_window?: number;
+  max_output_tokens?: number;
+  effort?: Effort;
+  price?: Price;
+  extra_body?: Record<string, unknown>;
+}
+
+/** US dollars per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cache_read?: number;
+  cache_write?: number;
+}
+
+type Schema<T> = v.GenericSchema<unknown, T>;
+
+const URL_RULE = 'expected a URL such as "http://127.0.0.1:8080/v1", with no password or query';
+const VARIABLE_RULE = "expected the name of an environment variable, not the key itself";
+
 export function readSettings(config: Config): Settings {
+  const providers = v.lazy(() => tableOf(provider()));
   return {
     model: config.read("model", v.string()),
-    effort: config.read("effort", effort),
-    providers: config.read("providers", tableOf(provider)) ?? {},
+    effort: config.read("effort", v.lazy(effort)),
+    providers: config.read("providers", providers) ?? {},
   };
+}
+
+/** Every start reads these settings, so a key's schema is built only when the key is there. */
+function ifSet<T>(schema: () => Schema<T>): v.OptionalSchema<Schema<T>, undefined> {
+  return v.optional(v.lazy(schema));
+}
+
+function provider(): Schema<ProviderSettings> {
+  const tuning = {
+    context_window: ifSet(tokens),
+    max_output_tokens: ifSet(tokens),
+    effort: ifSet(effort),
+    price: ifSet(price),
+    extra_body: ifSet(() => tableOf(v.unknown())),
+  };
+  return v.strictObject({
+    api: ifSet(() => v.pipe(v.string(), v.transform(spellApi))),
+    base_url: ifSet(() => v.pipe(v.string(), v.check(isBaseUrl, URL_RULE))),
+    api_key_env: ifSet(() => v.pipe(v.string(), v.regex(/^[A-Za-z_]\w*$/, VARIABLE_RULE))),
+    headers: ifSet(headers),
+    timeout_seconds: ifSet(() => v.pipe(v.number(), v.gtValue(0), v.maxValue(86_400))),
+    ...tuning,
+    models: ifSet(() => tableOf(v.strictObject(tuning))),
+  });
+}
+
+function effort(): Schema<Effort> {
+  return wordOf(EFFORTS);
+}
+
+function tokens(): Schema<number> {
+  return v.pipe(v.number(), v.integer(), v.minValue(1));
+}
+
+function price(): Schema<Price> {
+  const dollars = v.pipe(v.number(), v.minValue(0));
+  const cached = v.optional(dollars);
+  return v.strictObject({
+    input: dollars,
+    output: dollars,
+    cache_read: cached,
+    cache_write: cached,
+  });
+}
+
+function headers(): Schema<Record<string, string>> {
+  return v.pipe(
+    tableOf(v.pipe(v.string(), v.check(fitsHeader, "expected one line of ASCII"))),
+    v.check(
+      (table) => Object.keys(table).every((name) => /^[\w!#$%&'*+.^`|~-]+$/.test(name)),
+      "expected the names of HTTP headers",
+    ),
+  );
+}
+
+/** A built-in API is taken in any letter case. A plugin's is left as it was typed. */
+function spellApi(typed: string): string {
+  const word = typed.trim().toLowerCase();
+  return Object.hasOwn(DIALECTS, word) ? word : typed;
 }
 
 export function isBaseUrl(text: string): boolean {
