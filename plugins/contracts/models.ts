@@ -30,7 +30,7 @@ export interface Endpoint {
 export interface Endpoints {
   /** Throws a usage error when there is no such provider. */
   of(provider: string): Endpoint;
-  /** Corrects `models.limits` with the window that an overflow named. Call it before throwing. */
+  /** @internal Corrects `models.limits` with the window that an overflow named. Call it before throwing. */
   overflowed(model: Model, window: number): void;
 }
 

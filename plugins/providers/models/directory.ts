@@ -7,6 +7,8 @@ import type { Fleet } from "./fleet.ts";
 import { listModels } from "./lookup.ts";
 import type { Listing } from "./roster.ts";
 
+const NOT_KEPT = 'That holds only for prompts in this new session: "skein setup" sets the default.';
+
 export async function listOffered(
   host: Host,
   fleet: Fleet,
@@ -70,7 +72,8 @@ export async function switchModel(
   if (chosen) await session.choose({ model: chosen });
   const model = chosen || !before ? host.use("models").resolve(chosen) : before;
   const { window } = host.use("models").limits(model);
-  const text = `The model is ${chosen ? "now " : ""}${modelName(model)}.`;
+  const said = `The model is ${chosen ? "now " : ""}${modelName(model)}.`;
+  const text = chosen && !session.saved ? `${said} ${NOT_KEPT}` : said;
   return { text, data: { model: modelName(model), context_window: window } };
 }
 

@@ -68,10 +68,11 @@ export function conversation({ messages, model, tools }: ModelRequest): Side[] {
   function addResult(message: ToolResultMessage): void {
     const at = awaited.findIndex(({ recorded }) => recorded === message.call_id);
     const place = at < 0 ? undefined : awaited.splice(at, 1)[0]?.result;
-    if (!place) return addInput(resultAsProse(message));
-    const content = message.content.filter(isNotBlank);
-    place.content = content.length > 0 ? content : [NO_OUTPUT];
-    place.is_error = message.is_error;
+    if (place) {
+      const content = message.content.filter(isNotBlank);
+      place.content = content.length > 0 ? content : [NO_OUTPUT];
+      place.is_error = message.is_error;
+    } else addInput(resultAsProse(message));
   }
 
   function addInput(content: readonly InputBlock[]): void {

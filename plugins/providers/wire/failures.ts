@@ -6,6 +6,8 @@ import type { Call } from "./http.ts";
 /** In text these quotes would be escaped, so this finds only a body's own fields. */
 const IMAGE_FIELD = /"(image_url|media_type|inlineData|images)":/;
 const NOT_SERVED = [404, 405, 501];
+/** Core does not retry after a longer one. */
+const LONGEST_WAIT_MS = 120_000;
 
 /** Many servers have no list of their models, and work all the same. */
 export class NoList extends ProviderError {
@@ -34,17 +36,19 @@ export function brokenStream(call: Call, error: unknown, stray: string): Provide
     return new ProviderError("fatal", `${what}: ${checkAddress(call)}.`);
   }
   const what = `The reply from ${call.endpoint.provider} broke off before its end`;
-  return new ProviderError(
-    "transient",
-    `${what}: try again, or if it goes on, ${checkAddress(call)}.`,
-  );
+  return new ProviderError("transient", `${what}: if it goes on, ${checkAddress(call)}.`);
 }
 
 /** Not retried: the user has waited long already, and a slow server would start from nothing. */
-export function stalled({ endpoint }: Call): ProviderError {
-  const what = `${endpoint.provider} sent nothing for ${endpoint.timeout_seconds} s`;
-  const advice = `try again, or raise timeout_seconds in [providers.${endpoint.provider}]`;
-  return new ProviderError("fatal", `${what}: ${advice}.`);
+export function stalled(call: Call): ProviderError {
+  const { provider, timeout_seconds } = call.endpoint;
+  const what = `${provider} sent nothing for ${timeout_seconds} s`;
+  // A list has a limit of its own, which the setting cannot raise.
+  const advice =
+    call.model === undefined
+      ? checkAddress(call)
+      : `raise timeout_seconds in [providers.${provider}]`;
+  return new ProviderError("fatal", `${what}: try again, or ${advice}.`);
 }
 
 export function tooLong(call: Call): ProviderError {
@@ -69,11 +73,7 @@ export function unreachable(call: Call, error: unknown, answeredBefore: boolean)
   if (/ENOTFOUND|FailedToOpenSocket/.test(code)) {
     return fail(kind, "no such host", `check your network and proxy, or ${checkAddress(call)}`);
   }
-  return fail(
-    "transient",
-    "the connection was lost",
-    "check your network and proxy, then try again",
-  );
+  return fail("transient", "the connection was lost", "check your network and proxy");
 }
 
 function checkAddress({ endpoint }: Call): string {
@@ -89,7 +89,11 @@ function explain(call: Call, complaint: Complaint, headers?: Headers): ProviderE
     const hints = { retryAfterMs: wait, ...(kind === "overflow" ? sizesNamed(complaint) : {}) };
     return new ProviderError(kind, `${what} (${said}): ${advice}.`, hints);
   };
-  const again = wait ? `try again in ${Math.ceil(wait / 1000)} s` : "try again in a while";
+  // These are shown before each retry too, so they must not say to try again unless none follows.
+  const again =
+    wait && wait > LONGEST_WAIT_MS
+      ? `try again in ${Math.ceil(wait / 60_000)} minutes`
+      : "if it goes on, wait a while or choose another model";
   const withImages = IMAGE_FIELD.test(call.body ?? "");
   switch (causeOf(complaint, headers, withImages)) {
     case "overflow":
@@ -108,7 +112,7 @@ function explain(call: Call, complaint: Complaint, headers?: Headers): ProviderE
       return fail(
         "attachment",
         `${provider} refused an image`,
-        "run /rewind, or choose a model that takes images",
+        "if it goes on, run /rewind or choose a model that takes images",
       );
     case "key":
       if (api_key)

@@ -184,7 +184,7 @@ describe.each(APIS)("%s", (api) => {
     ],
     ["a stream that ends early", { text: "so far", cut: true }, /broke off/],
     ["an empty 200", { raw: "" }, /broke off/],
-    ["a 500", { error: { status: 500 } }, /failed \(HTTP 500.*try again/],
+    ["a 500", { error: { status: 500 } }, /failed \(HTTP 500.*if it goes on/],
     ["a 529", { error: { status: 529 } }, /failed \(HTTP 529/],
   ])("%s is worth another try", async (_, reply, sentence) => {
     using model = fakeModel([reply]);
@@ -199,6 +199,16 @@ describe.each(APIS)("%s", (api) => {
       kind: "transient",
       hints: { retryAfterMs: 7000 },
     });
+  });
+
+  test("a failure says to try again only when skein will not", async () => {
+    const waiting = (seconds: string) => ({
+      error: { status: 429, headers: { "retry-after": seconds } },
+    });
+    using model = fakeModel([waiting("120"), waiting("3600")]);
+    const { failure } = await rig(api, model.origin);
+    expect((await failure()).message).not.toContain("try again");
+    expect((await failure()).message).toEndWith("try again in 60 minutes.");
   });
 
   test("a stalled stream is given up, with the setting that would wait longer", async () => {

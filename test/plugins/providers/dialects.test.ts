@@ -86,6 +86,16 @@ describe("Chat Completions", () => {
     expect(await reply.catch((error) => error)).toMatchObject({ kind: "transient" });
   });
 
+  const piece = "x".repeat(1024 * 1024);
+  test.each([
+    ["text", delta({ content: piece })],
+    ["arguments", delta({ tool_calls: [{ function: { name: "write", arguments: piece } }] })],
+    ["one event", `data: ${piece}`],
+  ])("a reply is stopped once it holds over 16 MiB of %s", async (_, event) => {
+    const reply = replyTo("openai-chat", event.repeat(17));
+    await expect(reply).rejects.toThrow("passed 16 MiB");
+  });
+
   test("a server that ignores `stream` is understood", async () => {
     const whole = {
       choices: [{ message: { content: "hello" }, finish_reason: "stop" }],

@@ -78,6 +78,12 @@ test("-m wins over SKEIN_MODEL, which wins over the config, and a model's own ta
   ]);
 });
 
+test("a built-in API is named in any letter case", async () => {
+  using model = fakeModel(["hello"]);
+  using w = world({ model, api: "OpenAI-Chat" });
+  expect((await w.run(["-p", "hi"])).stdout).toBe("hello\n");
+});
+
 const LOCAL =
   'model = "x/m"\n[providers.x]\napi = "openai-chat"\nbase_url = "http://127.0.0.1:1/v1"\n';
 test.each([
@@ -255,6 +261,13 @@ test("/model switches a session for good, and a bad name changes nothing", async
   expect((await say("/model")).stdout).toBe("The model is fake/big.\n");
   await say("two");
   expect(model.requests.map(({ body }) => body.model)).toEqual(["tiny", "big"]);
+});
+
+test("/model before any prompt says that it sets no default", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  expect((await w.run(["-p", "/model fake/big"])).stdout).toMatch(/only .* this new session/);
+  expect(w.sessions()).toEqual([]);
 });
 
 test("/model with no name offers a picker", async () => {
