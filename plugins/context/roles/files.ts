@@ -3,9 +3,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { describeIssues, messageOf, SkeinError } from "../../../core/index.ts";
+import { splitFrontMatter } from "../front-matter.ts";
 import { readProse } from "../prose.ts";
 
-const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
 const FIELDS = v.strictObject({
   /** Other agents' files have it. Here the file's name decides. */
   name: v.optional(v.unknown()),
@@ -14,7 +14,7 @@ const FIELDS = v.strictObject({
   tools: v.nullish(v.union([v.string(), v.array(v.string())], "expected a list of tools")),
 });
 
-export interface Role {
+interface Role {
   name: string;
   file: string;
   prompt: string;
@@ -52,32 +52,22 @@ function filesIn(folder: string): { name: string; file: string }[] {
 }
 
 function parseRole(name: string, file: string): Role {
-  const refuse = (why: string): never => {
-    throw new SkeinError("usage", `Bad role in ${file}: ${why}`);
-  };
   const text = readProse(file);
-  const [matter = "", yaml = ""] = FRONT_MATTER.exec(text) ?? [];
-  // Read as prose, its restriction of the tools would be lost without a word.
-  if (!matter && text.startsWith("---")) refuse("its front matter has no closing --- line.");
-  if (text.startsWith("+++") || /^\w+\s*=/m.test(yaml)) {
-    refuse('its front matter must be YAML between --- lines, such as "tools: [read, grep]".');
-  }
-  let table: unknown;
   try {
-    table = Bun.YAML.parse(yaml.replace(/^\w+(?=\s*:)/gm, (key) => key.toLowerCase())) ?? {};
-  } catch (error) {
-    refuse(`${messageOf(error)}. Put quotes around a value that has a colon in it.`);
+    const { fields = {}, body } = splitFrontMatter(text);
+    const checked = v.safeParse(FIELDS, fields);
+    if (!checked.success) throw new Error(describeIssues(checked.issues));
+    const { description, model, tools } = checked.output;
+    return {
+      name,
+      file,
+      prompt: body,
+      description: description ?? undefined,
+      model: model ?? undefined,
+      tools:
+        typeof tools === "string" ? tools.split(/[\s,]+/).filter(Boolean) : (tools ?? undefined),
+    };
+  } catch (cause) {
+    throw new SkeinError("usage", `Bad role in ${file}: ${messageOf(cause)}`, { cause });
   }
-  const checked = v.safeParse(FIELDS, table);
-  const { description, model, tools } = checked.success
-    ? checked.output
-    : refuse(describeIssues(checked.issues));
-  return {
-    name,
-    file,
-    prompt: text.slice(matter.length).trim(),
-    description: description ?? undefined,
-    model: model ?? undefined,
-    tools: typeof tools === "string" ? tools.split(/[\s,]+/).filter(Boolean) : (tools ?? undefined),
-  };
 }

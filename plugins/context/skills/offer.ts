@@ -1,11 +1,12 @@
 // Puts skills before the model, as a short list and a tool, and before the user, as commands.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type Host, SkeinError, type Undo } from "../../../core/index.ts";
 import type { Command } from "../../contracts/index.ts";
 import { oneLine } from "../../render/text.ts";
+import { readProse } from "../prose.ts";
 import heading from "./heading.md" with { type: "text" };
-import { findSkills, readSkill, readText, type Skill } from "./skill.ts";
+import { findSkills, readSkill, type Skill } from "./skill.ts";
 
 /** The whole list goes with every request, so many skills each get a shorter line. */
 const LIST_CHARACTERS = 12_000;
@@ -18,12 +19,13 @@ export function offer(host: Host, folders: readonly string[]): Undo[] {
   const commands = skills.map((skill) =>
     host.register("command", commandOf(skill, taken.has(skill.name))),
   );
-  const { workspace: home } = host.use("config");
+  const { workspace: trusted } = host.use("config");
   /** A workspace's skills are not for a session that works elsewhere. */
   const listedIn = (workspace: string): Skill[] =>
     skills.filter(
       ({ file, userOnly }) =>
-        !userOnly && (!home || home === workspace || !file.startsWith(join(home, ".skein/"))),
+        !userOnly &&
+        (!trusted || trusted === workspace || !file.startsWith(join(trusted, ".skein/"))),
     );
   if (skills.every(({ userOnly }) => userOnly)) return commands;
   return [
@@ -89,8 +91,9 @@ function instructions({ name, file }: Skill, body: string): string {
 function readInside({ name, file: main }: Skill, file: string): string {
   const folder = realpathSync(dirname(main));
   const path = resolve(folder, file);
-  if (!existsSync(path) || !realpathSync(path).startsWith(`${folder}/`)) {
+  if (!existsSync(path) || !`${realpathSync(path)}/`.startsWith(`${folder}/`)) {
     throw new SkeinError("not_found", `The folder of the skill "${name}" has no file "${file}".`);
   }
-  return readText(path);
+  if (!statSync(path).isDirectory()) return readProse(path);
+  return readdirSync(path).sort().join("\n");
 }

@@ -1,9 +1,10 @@
 // The Agent Skills format (https://agentskills.io): a folder whose SKILL.md starts with YAML.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../../core/index.ts";
+import { splitFrontMatter } from "../front-matter.ts";
+import { readProse, startOf } from "../prose.ts";
 
-const MAX_BYTES = 1024 * 1024;
 /** The format's own limit. */
 const MAX_DESCRIPTION = 1024;
 
@@ -18,7 +19,7 @@ export interface Skill {
   userOnly: boolean;
 }
 
-export interface Found {
+interface Found {
   skills: Skill[];
   problems: string[];
 }
@@ -49,52 +50,32 @@ function subfolders(folder: string): string[] {
 }
 
 export function readSkill(file: string): Skill {
-  return parseSkill(readText(file), file);
-}
-
-export function readText(file: string): string {
-  const stats = statSync(file);
-  if (!stats.isFile() || stats.size > MAX_BYTES) {
-    throw new Error(`${basename(file)} must be a file of at most 1 MiB.`);
-  }
-  const text = new TextDecoder().decode(readFileSync(file));
-  if (text.includes("\0")) throw new Error(`${basename(file)} is not UTF-8 text.`);
-  return text.replace(/\r\n?/g, "\n");
+  return parseSkill(readProse(file), file);
 }
 
 export function parseSkill(text: string, file: string): Skill {
-  const [head, yaml = ""] = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)/s.exec(text) ?? [];
-  if (!head) throw new Error("SKILL.md must start with a name and description between --- lines.");
-  const fields = frontMatter(yaml.replaceAll("\u00a0", " "));
-  const name = String(fields.get("name") ?? basename(dirname(file)))
+  const { fields, body } = splitFrontMatter(text);
+  if (!fields)
+    throw new Error("SKILL.md must start with a name and description between --- lines.");
+  const { description, name: given } = fields;
+  const name = (
+    ["string", "number"].includes(typeof given) ? String(given) : basename(dirname(file))
+  )
     .trim()
     .toLowerCase()
     .replace(/\s+/g, "-");
   if (!/^[\p{L}\p{N}_-]{1,64}$/u.test(name)) {
     throw new Error('its name must be up to 64 letters, digits and "-".');
   }
-  const description = fields.get("description");
   if (typeof description !== "string" || description.trim() === "") {
     throw new Error("it needs a description, by which the model knows when to use it.");
   }
+  const hidden = fields["disable-model-invocation"];
   return {
     name,
-    description: description.trim().replace(/\s+/g, " ").slice(0, MAX_DESCRIPTION),
+    description: startOf(description.trim().replace(/\s+/g, " "), MAX_DESCRIPTION),
     file,
-    body: text.slice(head.length).trim(),
-    userOnly: fields.get("disable-model-invocation") === true,
+    body,
+    userOnly: hidden === true || (typeof hidden === "string" && /^(true|yes|on)$/i.test(hidden)),
   };
-}
-
-function frontMatter(yaml: string): Map<string, unknown> {
-  let fields: unknown;
-  try {
-    fields = Bun.YAML.parse(yaml);
-  } catch {
-    // Skills written for other agents often leave text such as "Use when: …" unquoted.
-    const quoted = (_: string, key: string, value: string): string =>
-      `${key}: ${JSON.stringify(value)}`;
-    fields = Bun.YAML.parse(yaml.replace(/^([\w-]+): +([^\s"'|>].*[:\]].*)$/gm, quoted));
-  }
-  return new Map(Object.entries(fields ?? {}).map(([key, value]) => [key.toLowerCase(), value]));
 }

@@ -32,7 +32,7 @@ export default definePlugin({
       name: "tasks",
       access: "read",
       summary: "List open tasks: this session's, or the whole profile's",
-      usage: "[all|add TEXT|done ID|drop ID]",
+      usage: "[all|add TEXT|start ID|done ID|drop ID]",
       examples: ["skein tasks", "skein tasks --json"],
       run: async (call) => (await import("./command.ts")).tasks(host, call),
     });

@@ -54,3 +54,17 @@ test("the prompt and tools keep their bytes through turns, resumes, modes and ne
   await w.run(["-p", "a new session"]);
   expect(system(w.model.requests[3])).toContain("- likes tea\n- likes cake");
 });
+
+test("a text that is cut at its limit never ends in half a character", async () => {
+  const across = (limit: number) => `${"x".repeat(limit - 1)}😀😀`;
+  const files = {
+    "AGENTS.md": across(40_000),
+    "../home/memory.md": across(8_000),
+    "../home/skills/a/SKILL.md": `---\ndescription: ${across(1_024)}\n---\n`,
+  };
+  using w = toolWorld({ files, provider: "context_window = 200000" });
+  await w.run(["-p", "hi"]);
+  expect(w.model.requests[0].messages[0].text.match(/x{1000,}./gs)).toEqual(
+    [39_999, 1_023, 7_999].map((length) => `${"x".repeat(length)}\n`),
+  );
+});

@@ -14,6 +14,7 @@ function seen({ model }) {
 test.each([
   ["clean", REVIEWER],
   ["from Windows", `\ufeff\r\n${REVIEWER.replaceAll("\n", "\r\n")}`],
+  ["with a colon in a value", REVIEWER.replace("Finds bugs", "Use when: there are bugs")],
   ["typed loosely", "--- \nModel: fake/big\n\nTools: Read, Grep\n---\n\nOnly review."],
 ])("a role brings its prompt, model and tools, also on resume: %s", async (_, text) => {
   using w = toolWorld({ files: { [role("reviewer")]: text } });
@@ -39,7 +40,7 @@ test.each([
   ["---\ntools: reed\n---\nx", /bad\.md: there is no tool "reed"/],
   ["---\nmodel: nowhere/x\n---\nx", /bad\.md: .*nowhere/],
   ["---\ntools: read\nx", /bad\.md: .*no closing ---/],
-  ["---\ntools: [read\n---\nx", /bad\.md: .*YAML/],
+  ["---\ntools: [read\n---\nx", /bad\.md: there is no tool "\[read"/],
   ['+++\ntools = ["read"]\n+++\nx', /bad\.md: .*must be YAML/],
   ['---\ntools = ["read"]\n---\nx', /bad\.md: .*must be YAML/],
   [undefined, /no role "bad"\. The roles are: good\./],

@@ -98,3 +98,8 @@ test.each([
   const parsed = parseSkill(`---\n${yaml}\n---\nBody\n---\nMore`, "/skills/named/SKILL.md");
   expect(parsed).toMatchObject({ name: "named", description, body: "Body\n---\nMore" });
 });
+
+test("front matter that is nested without end is refused in plain words", () => {
+  const text = `---\ndescription: Deep\nmetadata: ${"[".repeat(500_000)}\n---\n`;
+  expect(() => parseSkill(text, "/skills/deep/SKILL.md")).toThrow("nested too deep");
+});
