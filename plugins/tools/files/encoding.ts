@@ -38,8 +38,3 @@ export function notText(name: string): SkeinError {
   const advice = "Inspect or convert it with bash (file, xxd, iconv, pdftotext).";
   return new SkeinError("usage", `${name} is binary, or UTF-16. ${advice}`);
 }
-
-/** At most `length` units from `start`, without half a character at either end. */
-export function cut(text: string, start: number, length: number): string {
-  return text.slice(start, start + length).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
-}

@@ -31,5 +31,6 @@ export async function glob(
     }
   }
   if (left > 0) return listing.show(`${count(left, "more file")}. Narrow the pattern or the path.`);
-  return listing.show() || "No files match. To look in an ignored folder, give it as the path.";
+  const advice = "Folders are listed by read. To look in an ignored one, give it as the path.";
+  return listing.show() || `No files match. ${advice}`;
 }

@@ -1,16 +1,17 @@
 import {
   type Host,
   MAX_OUTPUT_BYTES,
-  messageOf,
   type Secrets,
   SkeinError,
   type ToolContext,
 } from "../../../core/index.ts";
 import { count } from "../../render/text.ts";
-import { cut, isBinary, notText, SNIFFED_BYTES } from "./encoding.ts";
+import { cut } from "../cut.ts";
+import { isBinary, notText, SNIFFED_BYTES } from "./encoding.ts";
 import { Listing } from "./listing.ts";
 import { type Line, match, type Subject } from "./matcher.ts";
 import { atAnyDepth, blobName, shownPath } from "./names.ts";
+import { compile, pitfallIn } from "./regex.ts";
 import { examine, openBlob } from "./sources.ts";
 import { walk } from "./walk.ts";
 
@@ -18,18 +19,8 @@ const TIMEOUT_S = 30;
 const MAX_LINES = 300;
 const MAX_CONTEXT = 20;
 const LINE_WIDTH = 300;
-const POSIX_CLASSES: Readonly<Record<string, string>> = {
-  alnum: "a-zA-Z0-9",
-  alpha: "a-zA-Z",
-  blank: " \\t",
-  digit: "0-9",
-  lower: "a-z",
-  space: "\\s",
-  upper: "A-Z",
-  xdigit: "0-9a-fA-F",
-};
 
-export interface Grep {
+interface Grep {
   pattern: string;
   path?: string;
   glob?: string;
@@ -44,7 +35,7 @@ export async function grep(
   context: ToolContext,
   seconds = TIMEOUT_S,
 ): Promise<string> {
-  const { source, flags } = compile(args);
+  const { source, flags } = compile(args.pattern, args.ignore_case);
   const query = {
     source,
     flags,
@@ -56,9 +47,16 @@ export async function grep(
   const signal = AbortSignal.any([context.signal, deadline]);
   const subjects = await subjectsOf(host, args, { ...context, signal });
   const listing = new Listing(context.inlineLimit, MAX_LINES);
+  let searched = 0;
   let tooLarge = 0;
+  async function* counted(): AsyncGenerator<Subject[]> {
+    for await (const batch of subjects) {
+      searched += batch.length;
+      yield batch;
+    }
+  }
   try {
-    for await (const matches of match(query, subjects, signal)) {
+    for await (const matches of match(query, counted(), signal)) {
       const name = shownPath(context.workspace, matches.path);
       if (matches.tooLarge) tooLarge += 1;
       else if (args.files_only) listing.add(name);
@@ -73,31 +71,14 @@ export async function grep(
     throw new SkeinError("failed", listing.show(`Stopped after ${seconds} s. ${advice}`));
   }
   const skipped = `Not searched: ${count(tooLarge, "file")} over 64 MiB. Use bash.`;
-  if (listing.length === 0) listing.add(noMatches(source));
+  if (listing.length === 0) listing.add(noMatches(source, searched));
   return listing.show(tooLarge > 0 ? skipped : undefined);
 }
 
-function noMatches(source: string): string {
-  const spansLines = /(?<![\\^])\\n/.test(source);
-  return spansLines
-    ? "No matches. Each line is searched alone, so \\n never matches."
-    : "No matches.";
-}
-
-function compile({ pattern, ignore_case }: Grep): RegExp {
-  // Other dialects' ways of ignoring case and of naming a class, which models often write.
-  const folds = ignore_case || pattern.startsWith("(?i)");
-  const source = pattern
-    .replace(/^\(\?i\)/, "")
-    .replace(/\[:(\w+):\](?=.*\])/g, (whole, name) => POSIX_CLASSES[name] ?? whole);
-  // Unicode mode refuses harmless escapes such as `\-`, so it is used only where it is needed.
-  const unicode = /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(source) ? "u" : "";
-  try {
-    return new RegExp(source, (folds ? "i" : "") + unicode);
-  } catch (error) {
-    const advice = "To match ( [ { * + ? as text, put a backslash before it.";
-    throw new SkeinError("usage", `${messageOf(error)}. ${advice}`);
-  }
+function noMatches(source: string, searched: number): string {
+  const advice = "Check the glob. To search an ignored folder, give it as the path.";
+  if (searched === 0) return `No files to search. ${advice}`;
+  return `No matches in ${count(searched, "file")}. ${pitfallIn(source) ?? ""}`.trimEnd();
 }
 
 async function subjectsOf(

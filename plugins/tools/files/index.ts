@@ -1,4 +1,5 @@
-// The tools that read, change and find files.
+// The tools that read, change and find files. Each refuses arguments that it does not know: one
+// such as `append` or `include`, if ignored, would do something other than what was meant.
 import { definePlugin } from "../../../core/index.ts";
 import { readTargets, splitGlob } from "./targets.ts";
 
@@ -25,6 +26,7 @@ export default definePlugin({
         type: "object",
         properties: { path: text, offset: integer, limit: integer, column: integer },
         required: ["path"],
+        additionalProperties: false,
       },
       access: "read",
       targets: ({ path }) => readTargets(path),
@@ -37,6 +39,7 @@ export default definePlugin({
         type: "object",
         properties: { path: text, content: text },
         required: ["path", "content"],
+        additionalProperties: false,
       },
       access: "write",
       targets: ({ path }) => [path],
@@ -54,6 +57,7 @@ export default definePlugin({
         type: "object",
         properties: { path: text, old_text: text, new_text: text, replace_all: flag },
         required: ["path", "old_text", "new_text"],
+        additionalProperties: false,
       },
       access: "write",
       targets: ({ path }) => [path],
@@ -78,6 +82,7 @@ export default definePlugin({
           files_only: flag,
         },
         required: ["pattern"],
+        additionalProperties: false,
       },
       access: "read",
       targets: ({ path }) => readTargets(path),
@@ -91,6 +96,7 @@ export default definePlugin({
         type: "object",
         properties: { pattern: text, path: text },
         required: ["pattern"],
+        additionalProperties: false,
       },
       access: "read",
       targets: ({ pattern, path }) => [splitGlob(pattern, path).folder],

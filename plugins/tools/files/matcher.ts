@@ -40,7 +40,7 @@ export interface Matches {
 /** In the order given. Leaving the loop, or an abort, ends the search. */
 export async function* match(
   query: Query,
-  subjects: AsyncIterable<Subject[]> | Iterable<Subject[]>,
+  subjects: AsyncIterable<Subject[]>,
   signal: AbortSignal,
 ): AsyncGenerator<Matches> {
   const program = `(${serve})(${encodingOf})`;

@@ -1,7 +1,8 @@
 // One page of numbered lines from a stream of any length.
 import { MAX_OUTPUT_BYTES, type Secrets, SkeinError } from "../../../core/index.ts";
 import { count } from "../../render/text.ts";
-import { cut, decode, isBinary, notText } from "./encoding.ts";
+import { cut } from "../cut.ts";
+import { decode, isBinary, notText } from "./encoding.ts";
 import { Listing } from "./listing.ts";
 
 const USUAL_LINES = 2_000;

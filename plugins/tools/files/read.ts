@@ -1,11 +1,13 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Host, ToolContext, ToolOutput } from "../../../core/index.ts";
-import { isImageName, readImage } from "./image.ts";
+import { fitImage } from "../image.ts";
 import { Listing } from "./listing.ts";
 import { blobName, shownPath } from "./names.ts";
 import { page, type Range } from "./page.ts";
 import { examine, openBlob } from "./sources.ts";
+
+const IMAGE_NAME = /\.(png|jpe?g|webp|gif|bmp)$/i;
 
 export async function read(
   host: Host,
@@ -19,14 +21,16 @@ export async function read(
   }
   const path = await host.use("paths").real(workspace, args.path);
   const details = { path: shownPath(workspace, path) };
-  const stats = examine(path, args.path);
-  if (stats.isDirectory()) {
+  if (examine(path, args.path).isDirectory()) {
     const shielded = await host
       .find("permissions")
       ?.shields({ tool: "read", workspace, root: path });
     return { text: listFolder(path, inlineLimit, shielded), details };
   }
-  if (isImageName(path)) return { ...(await readImage(path, args.path, stats.size)), details };
+  if (IMAGE_NAME.test(path)) {
+    const { caption, image } = await fitImage(Bun.file(path), args.path);
+    return { text: caption, images: [image], details };
+  }
   return { text: await page(Bun.file(path).stream(), args, reader), details };
 }
 

@@ -1,12 +1,9 @@
 // Replacing text in a file's bytes. Strings here hold one byte to a character, so whatever is not
 // replaced stays as it was, in any encoding.
 import { MAX_OUTPUT_BYTES, SkeinError } from "../../../core/index.ts";
-import { decode, encode, encodingOf, isBinary } from "./encoding.ts";
+import { encode, encodingOf, isBinary } from "./encoding.ts";
+import { ambiguous, notFound } from "./misses.ts";
 
-const PLACES_SHOWN = 8;
-const HINT_LINES = 30;
-/** A hint is not worth the memory that a table of millions of lines takes. */
-const HINT_SEARCHED_LINES = 200_000;
 /** Past this many changed lines, old and new lines are simply paired in order. */
 const MAX_ALIGNED = 2_000;
 
@@ -103,34 +100,4 @@ function rewrite(found: string, script: Bun.DiffRun[], near: string): string {
     });
   }
   return result;
-}
-
-function ambiguous(text: string, starts: readonly number[]): string {
-  const lines = starts.slice(0, PLACES_SHOWN).map((at) => lineAt(text, at));
-  const where = `${lines.join(", ")}${starts.length > PLACES_SHOWN ? ", …" : ""}`;
-  const advice = "Quote more of the text around the one you mean, or set replace_all.";
-  return `old_text occurs ${starts.length} times (lines ${where}). ${advice}`;
-}
-
-function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let lf = text.indexOf("\n"); lf >= 0 && lf < offset; lf = text.indexOf("\n", lf + 1)) line++;
-  return line;
-}
-
-/** Shows the place that was probably meant, which saves the model a step. */
-function notFound(file: Buffer, oldText: string): string {
-  const squeeze = (line: string): string => line.replace(/\s+/g, "");
-  const lines = withLf(decode(file)).split("\n", HINT_SEARCHED_LINES);
-  const places = Map.groupBy(lines.keys(), (at) => squeeze(lines[at] ?? ""));
-  const quoted = oldText.trimEnd().split("\n").slice(0, HINT_LINES);
-  for (const [index, line] of quoted.entries()) {
-    const [at, other] = places.get(squeeze(line)) ?? [];
-    if (at === undefined || other !== undefined || line.trim() === "") continue;
-    const first = Math.max(at - index, 0);
-    const near = lines.slice(first, first + quoted.length);
-    const shown = near.map((text, offset) => `${first + offset + 1}\t${text}`).join("\n");
-    return `the nearest text is:\n${shown}\nold_text was not found. It must match exactly, whitespace included.`;
-  }
-  return "old_text was not found. Read the file again, and quote it exactly.";
 }

@@ -18,6 +18,7 @@ export function examine(path: string, shown: string): Stats {
 }
 
 function lookalike(path: string): string {
+  if (path.includes("*")) return " A path takes no wildcards: they go in a glob.";
   const stem = (name: string): string => parse(name).name.toLowerCase();
   const names = existsSync(dirname(path)) ? readdirSync(dirname(path)) : [];
   const similar = names.find((name) => stem(name) === stem(basename(path)));

@@ -8,6 +8,7 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { type JsonObject, messageOf, type ToolOutput, within } from "../../../core/index.ts";
+import { cut } from "../cut.ts";
 import { ChildTransport } from "./child.ts";
 import { toOutput } from "./content.ts";
 import type { Listing } from "./listing.ts";
@@ -15,9 +16,8 @@ import { expand, type ServerSettings } from "./settings.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const FAREWELL_MS = 300;
-/** Both are sent with every request to the model. */
-const MAX_DESCRIPTION = 4_000;
-const MAX_INSTRUCTIONS = 4_000;
+/** For a tool's description and a server's instructions, which go with every request, and errors. */
+const MAX_PROSE = 4_000;
 
 export interface Target {
   settings: ServerSettings;
@@ -61,10 +61,10 @@ export async function connect(
     observer.onListing({
       tools: tools.map(({ name, title, description, inputSchema: { $schema: _, ...schema } }) => ({
         name,
-        description: (description || title || name).slice(0, MAX_DESCRIPTION),
+        description: cut(description || title || name, 0, MAX_PROSE),
         parameters: { properties: {}, ...schema } as JsonObject,
       })),
-      instructions: client.getInstructions()?.trim().slice(0, MAX_INSTRUCTIONS),
+      instructions: cut(client.getInstructions()?.trim() ?? "", 0, MAX_PROSE),
     });
   };
   // If listing again fails, the last list stands, and the next call reports what is wrong.
@@ -86,7 +86,7 @@ export async function connect(
   const explain = (cause: unknown): Error => {
     const what = isLate(cause)
       ? `no answer within ${timeout / 1000} s`
-      : messageOf(cause).slice(0, 2_000);
+      : cut(messageOf(cause), 0, MAX_PROSE);
     return new Error((transport instanceof ChildTransport && transport.ending) || what, { cause });
   };
 

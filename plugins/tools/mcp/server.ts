@@ -9,6 +9,8 @@ import { type Listing, readListing, saveListing, toolName } from "./listing.ts";
 import { type ServerSettings, secretsOf } from "./settings.ts";
 
 const DEFAULT_WAIT_SECONDS = 5;
+/** A longer wait with nothing on the screen looks like a hang. */
+const QUIET_MS = 1_000;
 
 export class Server {
   readonly #target: Target;
@@ -50,16 +52,7 @@ export class Server {
 
   /** Waits a little for the live list, once. Never rejects. */
   listed(): Promise<void> {
-    const seconds = this.settings.wait_seconds ?? DEFAULT_WAIT_SECONDS;
-    this.#waiting ??= Promise.resolve(within(this.warm(), seconds * 1000)).then(
-      () => undefined,
-      () => {
-        // Remembered, so that a server that hangs costs one wait rather than one for every run.
-        if (!this.#listing) this.#adopt({ tools: [] });
-        const advice = 'Its tools join when it does; "skein doctor" waits for it.';
-        this.#warn(`has not answered in ${seconds} s. ${advice}`);
-      },
-    );
+    this.#waiting ??= this.#wait(this.settings.wait_seconds ?? DEFAULT_WAIT_SECONDS);
     return this.#waiting;
   }
 
@@ -91,6 +84,21 @@ export class Server {
       (connection) => connection.close(),
       () => undefined,
     );
+  }
+
+  async #wait(seconds: number): Promise<void> {
+    const text = `Waiting up to ${seconds} s for MCP server "${this.name}" to list its tools.`;
+    const explain = setTimeout(() => this.host.emit("notice", { level: "info", text }), QUIET_MS);
+    try {
+      await within(this.warm(), seconds * 1000);
+    } catch {
+      // Remembered, so that a server that hangs costs one wait rather than one for every run.
+      if (!this.#listing) this.#adopt({ tools: [] });
+      const advice = 'Its tools join when it does; "skein doctor" waits for it.';
+      this.#warn(`has not answered in ${seconds} s. ${advice}`);
+    } finally {
+      clearTimeout(explain);
+    }
   }
 
   #connect(): Promise<Connection> {

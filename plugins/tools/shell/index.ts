@@ -1,7 +1,9 @@
 // The `bash` tool, and the `shell` command behind `!command`.
-import { definePlugin } from "../../../core/index.ts";
+import { definePlugin, SkeinError } from "../../../core/index.ts";
 
 const TIMEOUT_S = { usual: 120, most: 3_600 };
+const MASK_ADVICE =
+  "stands for a value that you cannot see, so the command was not run. Take the value from its variable or file, or use edit on the text around it.";
 
 export default definePlugin({
   name: "shell",
@@ -14,15 +16,24 @@ export default definePlugin({
         type: "object",
         properties: {
           command: { type: "string" },
-          timeout: { type: "number", description: `Seconds, default ${TIMEOUT_S.usual}` },
+          timeout: {
+            type: "number",
+            maximum: TIMEOUT_S.most,
+            description: `Seconds, default ${TIMEOUT_S.usual}`,
+          },
         },
         required: ["command"],
+        // A `workdir` that was ignored would run the command in the wrong place.
+        additionalProperties: false,
       },
       access: "execute",
       targets: ({ command }) => [command],
       async run({ command, timeout = 0 }, { workspace, signal, write }) {
+        const [mask] = host.secrets.masksIn(command);
+        // As with `write`: a redirection or `sed` would put the mask where the value was.
+        if (mask) throw new SkeinError("usage", `${mask} ${MASK_ADVICE}`);
         const { runCommand } = await import("./run.ts");
-        const seconds = Math.min(timeout > 0 ? timeout : TIMEOUT_S.usual, TIMEOUT_S.most);
+        const seconds = timeout > 0 ? timeout : TIMEOUT_S.usual;
         const { code, remark } = await runCommand({ command, workspace, seconds, signal, write });
         signal.throwIfAborted();
         return { text: remark, is_error: code !== 0, details: { exit_code: code } };

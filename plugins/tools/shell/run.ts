@@ -18,6 +18,8 @@ const UNATTENDED = {
   MANPAGER: "cat",
   EDITOR: "false",
   VISUAL: "false",
+  // Vim, when it is started by name, would wait for keys even with no terminal.
+  EXINIT: "autocmd VimEnter * cquit",
   GIT_EDITOR: "true",
   GIT_TERMINAL_PROMPT: "0",
 };
@@ -83,7 +85,7 @@ export async function runCommand(job: Job): Promise<Ending> {
     stopping ??= stop().then(over.resolve);
   };
   const interrupt = (): void => halt("Interrupted");
-  const expiry = `Timed out after ${seconds} s. Give a longer timeout, or run it in the background`;
+  const expiry = `Timed out after ${seconds} s. Unless it was waiting for input, give a longer timeout or run it in the background`;
   const timer = seconds === undefined ? undefined : setTimeout(halt, seconds * 1000, expiry);
   signal.addEventListener("abort", interrupt);
   try {

@@ -56,6 +56,10 @@ test("an edit that cannot be made says why", () => {
   expect(() => replace("a\n\tif (x) {\n\t\ty\n", "  if (x) {\n    y", "")).toThrow(
     "2\t\tif (x) {\n3\t\t\ty\n",
   );
+  expect(() => replace("a\nlet b = 1;\n", "2\tlet b = 1;", "")).toThrow("2\tlet b = 1;\n");
+  expect(() => replace("a\n// The user's own words.\n", "user’s own words", "")).toThrow(
+    "2\t// The",
+  );
   expect(() => replace("caf\xe9", "caf", "日本")).toThrow("outside Windows-1252");
   expect(() => replace("a", "", "b")).toThrow("old_text is empty");
 });

@@ -133,6 +133,10 @@ test("grep never says that there is no match only because of how it was asked", 
     ["grep", { pattern: "one", glob: "*.{txt,csv}, *.md", files_only: true }],
     ["grep", { pattern: "2\\nthree" }],
     ["grep", { pattern: "one", path: "binary" }],
+    ["grep", { pattern: "one\\|three" }],
+    ["grep", { pattern: "one", glob: "*.py" }],
+    ["grep", { pattern: "one", path: "**/*.md" }],
+    ["grep", { pattern: "ONE", "-i": true }],
   ]);
   expect(results.map(({ text }) => text)).toEqual([
     "a.txt:1:one 2",
@@ -140,6 +144,10 @@ test("grep never says that there is no match only because of how it was asked", 
     "a.txt\nb.md",
     expect.stringContaining("Each line is searched alone"),
     expect.stringContaining("binary is binary"),
+    expect.stringContaining("write a|b"),
+    expect.stringContaining("No files to search"),
+    expect.stringContaining("no wildcards"),
+    expect.stringContaining('Unrecognized key: "-i"'),
   ]);
 });
 

@@ -49,6 +49,21 @@ test("nothing waits for a keyboard, a pager or an editor", async () => {
   expect(editor.text).toContain("empty commit message");
 });
 
+test("a command that would not run as it was meant is refused", async () => {
+  using w = toolWorld({ flags, files: { ".env": `KEY=${FAKE_KEY}` } });
+  const results = await w.call([
+    bash("echo 'KEY=[secret FAKE_KEY masked by skein]' >.env"),
+    ["bash", { command: "rm .env", workdir: "copy" }],
+    bash("rm .env", 3_601),
+  ]);
+  expect(results.map(({ text }) => text)).toEqual([
+    expect.stringContaining("a value that you cannot see"),
+    expect.stringContaining("workdir"),
+    expect.stringContaining("3600"),
+  ]);
+  expect(w.read(".env")).toBe(`KEY=${FAKE_KEY}`);
+});
+
 test("a background job outlives its call, and ends with skein", async () => {
   using w = toolWorld({ flags });
   const [started, checked] = await w.call([

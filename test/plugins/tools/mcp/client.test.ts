@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { createServer } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { ROOT } from "../../../../build/compile.ts";
+import { toOutput } from "../../../../plugins/tools/mcp/content.ts";
 import { toolName } from "../../../../plugins/tools/mcp/listing.ts";
 import { fakeModel } from "../../../support/fake-model.ts";
 import { FAKE_KEY, until, type World, world } from "../../../support/world.ts";
@@ -252,4 +253,12 @@ test("every tool gets a name of its own that providers accept", () => {
   const names = pairs.map(([server, tool]) => toolName(server, tool));
   expect(new Set(names).size).toBe(pairs.length);
   for (const name of names) expect(name).toMatch(/^mcp__[\w-]{1,59}$/);
+});
+
+test("an image that only starts like one is named and never sent", async () => {
+  const content = [{ type: "image" as const, mimeType: "image/png", data: "iVBORw0KGgoAAAAA" }];
+  expect(await toOutput({ content })).toMatchObject({
+    text: expect.stringContaining("Left out: image/png cannot be read"),
+    images: [],
+  });
 });

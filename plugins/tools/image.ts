@@ -1,23 +1,23 @@
 // Images are checked on entry: one that a provider refuses would fail every later request too.
-import { messageOf, SkeinError, type ToolOutput } from "../../../core/index.ts";
+import { type ImageBlock, messageOf, SkeinError } from "../../core/index.ts";
 
-const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_PIXELS = 64_000_000;
 /** The tightest limits among the providers: 2,000 pixels a side, and 5 MB once in base64. */
 const MAX_SIDE = 2_000;
 const MAX_SENT_BYTES = 3_500_000;
 const SENT_AS_IS = ["png", "jpeg", "webp"];
 
-export function isImageName(path: string): boolean {
-  return /\.(png|jpe?g|webp|gif|bmp)$/i.test(path);
-}
-
-export async function readImage(path: string, name: string, size: number): Promise<ToolOutput> {
-  if (size > MAX_FILE_BYTES) {
+/** In a form that every provider takes, with a caption. `name` is for that and for errors. */
+export async function fitImage(
+  source: Blob,
+  name: string,
+): Promise<{ caption: string; image: ImageBlock }> {
+  if (source.size > MAX_BYTES) {
     throw new SkeinError("usage", `${name} is over the 32 MiB limit for images. Scale it down.`);
   }
   try {
-    const original = await Bun.file(path).bytes();
+    const original = await source.bytes();
     const open = (): Bun.Image => new Bun.Image(original, { maxPixels: MAX_PIXELS });
     const { width, height, format } = await open().metadata();
     const fitted = (): Bun.Image =>
@@ -31,8 +31,8 @@ export async function readImage(path: string, name: string, size: number): Promi
       bytes: await fitted().jpeg({ quality: 70 }).bytes(),
     };
     return {
-      text: `${name}: an image of ${width}×${height}${large ? ", scaled down" : ""}`,
-      images: [{ type: "image", media_type: `image/${sent.format}`, data: sent.bytes.toBase64() }],
+      caption: `${name}: an image of ${width}×${height}${large ? ", scaled down" : ""}`,
+      image: { type: "image", media_type: `image/${sent.format}`, data: sent.bytes.toBase64() },
     };
   } catch (cause) {
     const why = messageOf(cause);
