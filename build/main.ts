@@ -43,6 +43,12 @@ import mcp from "../plugins/tools/mcp/index.ts";
 import shell from "../plugins/tools/shell/index.ts";
 import tui from "../tui/index.ts";
 
+// `grep` matches in a copy of this executable, which it can kill. Only that copy has the marker.
+if (process.env.SKEIN_INTERNAL_MATCHER) {
+  await import("../plugins/tools/files/matcher-process.ts");
+  process.exit(0);
+}
+
 /** In load order: a later service, surface or namesake wins. */
 const builtIns = [
   // Storage

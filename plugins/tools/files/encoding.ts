@@ -8,10 +8,7 @@ export type Encoding = "utf-8" | "windows-1252";
 const western = new TextDecoder("windows-1252");
 const WESTERN = western.decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
 
-/**
- * A stray byte among UTF-8 characters does not make a file Windows-1252. The matcher's process gets
- * this function's source, so it may use nothing from outside itself.
- */
+/** A stray byte among UTF-8 characters does not make a file Windows-1252. */
 export function encodingOf(bytes: Buffer): Encoding {
   const text = bytes.toString();
   const broken = text.includes("\ufffd") && !bytes.includes("\ufffd");
@@ -19,7 +16,9 @@ export function encodingOf(bytes: Buffer): Encoding {
 }
 
 export function decode(bytes: Buffer): string {
-  return encodingOf(bytes) === "utf-8" ? bytes.toString() : western.decode(bytes);
+  const text = bytes.toString();
+  const sound = !text.includes("\ufffd") || encodingOf(bytes) === "utf-8";
+  return sound ? text : western.decode(bytes);
 }
 
 /** The bytes of a text, one to a character. `undefined` when the encoding cannot hold it. */

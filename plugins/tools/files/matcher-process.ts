@@ -1,0 +1,67 @@
+// The program of the process that `matcher.ts` starts. It reads a query and then batches of
+// subjects, a line of JSON each, and writes a line for each subject that matches.
+import { readFileSync, statSync } from "node:fs";
+import { decode, isBinary } from "./encoding.ts";
+import type { Line, Matches, Query, Subject } from "./matcher.ts";
+
+const MARGIN = 2_000;
+
+const input = requests();
+const { source, flags, context, most, maxBytes }: Query = JSON.parse((await input.next()).value);
+const pattern = new RegExp(source, flags);
+// Most files have no match, and one pass shows that, if the pattern cannot see past a line's end.
+const anywhere = /\[\^|\(\?|\\[sWDnpP]/.test(source) ? /(?:)/ : new RegExp(source, `${flags}m`);
+
+for await (const batch of input) {
+  for (const subject of JSON.parse(batch)) {
+    const matches = search(subject);
+    if (matches) await Bun.write(Bun.stdout, `${JSON.stringify(matches)}\n`);
+  }
+}
+
+/** `console`'s own lines cost the square of their length, and a whole blob comes on one. */
+async function* requests(): AsyncGenerator<string> {
+  let open = "";
+  for await (const text of Bun.stdin.stream().pipeThrough(new TextDecoderStream())) {
+    const lines = text.split("\n");
+    lines[0] = open + lines[0];
+    open = lines.pop() ?? "";
+    yield* lines;
+  }
+}
+
+function search({ path, text }: Subject): Matches | undefined {
+  if (text === undefined) {
+    try {
+      if (statSync(path).size > maxBytes) return { path, lines: [], tooLarge: true };
+      const bytes = readFileSync(path);
+      if (isBinary(bytes)) return undefined;
+      text = decode(bytes).replace(/^\ufeff/, "");
+    } catch {
+      // One file that is closed to us, or has just gone, should not fail the search.
+      return undefined;
+    }
+  }
+  const lines = anywhere.test(text) ? matchingLines(text) : [];
+  return lines.length > 0 ? { path, lines } : undefined;
+}
+
+function matchingLines(text: string): Line[] {
+  const all = text.split("\n").map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line));
+  if (all.at(-1) === "") all.pop();
+  const shown = new Map<number, number>();
+  for (let index = 0, found = 0; index < all.length && found < most; index++) {
+    const at = all[index]?.search(pattern) ?? -1;
+    if (at < 0) continue;
+    const end = Math.min(index + context, all.length - 1);
+    for (let near = Math.max(index - context, 0); near <= end; near++) {
+      shown.set(near, near === index ? at : (shown.get(near) ?? -1));
+    }
+    found += 1;
+  }
+  return [...shown].map(([index, at]) => {
+    const skipped = Math.max(at - MARGIN, 0);
+    const part = all[index]?.slice(skipped, at + MARGIN) ?? "";
+    return { number: index + 1, text: part, skipped, at: at - skipped };
+  });
+}
