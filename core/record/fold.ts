@@ -1,6 +1,6 @@
 // The one way in which state changes. Live sessions, resumes and rebuilds all come through here.
 import type { ContextItem, Edit, Entry, Setup, State } from "./entries.ts";
-import { addUsage, type Json, type Message, NO_USAGE, textOf } from "./messages.ts";
+import { addUsage, type Json, type Message, NO_USAGE, textOf, usageOf } from "./messages.ts";
 
 /** State while it is folded. Changed in place, so that a long record folds in linear time. */
 export type LiveState = { -readonly [K in keyof State]: State[K] } & { context: ContextItem[] };
@@ -22,9 +22,7 @@ export function fold(state: LiveState, entry: Entry): LiveState {
       state.setup_in_doubt = undefined;
       return state;
     case "message":
-      if (entry.message.role === "assistant") {
-        state.usage = addUsage(state.usage, entry.message.usage);
-      }
+      state.usage = addUsage(state.usage, usageOf(entry.message));
       if (entry.aside === undefined) addMessage(state, String(entry.seq), entry.message);
       return state;
     case "edit": {

@@ -78,6 +78,8 @@ export interface ToolResultMessage {
   blob?: string;
   /** For screens and plugins; never sent. Shared keys: `diff`, `path`, `exit_code`. */
   details?: JsonObject;
+  /** Of the model calls that the tool made in other sessions, as a sub-agent does. */
+  usage?: Usage;
 }
 
 export type Message = UserMessage | AssistantMessage | ToolResultMessage;
@@ -103,7 +105,12 @@ export function errorResult(call: ToolCall, text: string): ToolResultMessage {
 
 export const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0 };
 
-export function addUsage(total: Usage, more: Usage = NO_USAGE): Usage {
+export function usageOf(message: Message): Usage | undefined {
+  return message.role === "user" ? undefined : message.usage;
+}
+
+export function addUsage(total: Usage, more: Usage | undefined): Usage {
+  if (!more) return total;
   const sum = { ...total };
   for (const key of Object.keys(more) as (keyof Usage)[]) {
     if (more[key] !== undefined) sum[key] = (sum[key] ?? 0) + more[key];

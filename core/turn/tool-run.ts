@@ -1,6 +1,7 @@
 // Running one admitted call, and recording what it gave.
 import { messageOf } from "../errors.ts";
 import { errorResult, type ToolResultMessage } from "../record/messages.ts";
+import { isToolOutput } from "../record/shapes.ts";
 import { type CallScope, NOT_RUN } from "./admission.ts";
 import type { Proposal } from "./approval.ts";
 import { Capture } from "./capture.ts";
@@ -30,6 +31,7 @@ export async function runTool(scope: CallScope, proposal: Proposal, blob: string
     is_error: output.is_error || undefined,
     blob: spilled,
     details: output.details,
+    usage: output.usage,
   };
   await recordResult(
     scope,
@@ -87,10 +89,7 @@ async function execute(
 /** Plugins are not type-checked, so any other value is shown to the model as JSON. */
 function toOutput(value: string | ToolOutput | undefined): ToolOutput {
   if (value === undefined || typeof value === "string") return { text: value };
-  const known = ["text", "images", "is_error", "details"];
-  const plain = typeof value === "object" && value !== null && !Array.isArray(value);
-  const fits = plain && Object.keys(value).every((key) => known.includes(key));
-  return fits && typeof (value.text ?? "") === "string" ? value : { text: JSON.stringify(value) };
+  return isToolOutput(value) ? value : { text: JSON.stringify(value) };
 }
 
 export async function recordResult(

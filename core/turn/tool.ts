@@ -2,7 +2,7 @@
 import type { Awaitable } from "../host/events.ts";
 import type { Schema } from "../host/schema.ts";
 import type { PermissionMode } from "../record/entries.ts";
-import type { ImageBlock, JsonObject, ToolCall } from "../record/messages.ts";
+import type { ImageBlock, JsonObject, ToolCall, Usage } from "../record/messages.ts";
 import type { Session } from "./session.ts";
 
 /** What permission modes go by. Neighbouring `read` calls run in parallel. */
@@ -28,6 +28,8 @@ export interface ToolOutput {
   is_error?: boolean;
   /** For screens and plugins; never sent. Shared keys: `diff`, `path`, `exit_code`. */
   details?: JsonObject;
+  /** Of model calls made in other sessions, which then count toward this one. */
+  usage?: Usage;
 }
 
 export interface ToolContext {

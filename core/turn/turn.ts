@@ -7,6 +7,7 @@ import {
   NO_USAGE,
   type Usage,
   type UserMessage,
+  usageOf,
 } from "../record/messages.ts";
 import { type Progress, runLoop } from "./loop.ts";
 import { repair } from "./repair.ts";
@@ -30,7 +31,7 @@ export interface TurnResult {
   status: "ok" | "error" | "interrupted";
   /** The last reply's text. */
   text: string;
-  /** Of every model call in the turn. */
+  /** Of every model call in the turn, its sub-agents' included. */
   usage: Usage;
   error?: string;
 }
@@ -132,7 +133,7 @@ async function conclude(
   let usage = NO_USAGE;
   const stopCounting = session.host.on("entry", ({ session: source, entry }) => {
     if (source !== session || entry.type !== "message") return;
-    if (entry.message.role === "assistant") usage = addUsage(usage, entry.message.usage);
+    usage = addUsage(usage, usageOf(entry.message));
   });
   const failed = (error: unknown): Pick<TurnResult, "status" | "error"> => ({
     status: "error",

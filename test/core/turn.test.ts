@@ -338,3 +338,20 @@ test("null leaves an argument out, and a number may come in quotes", async () =>
   await run(session);
   expect(results(session).map(textOf)).toEqual(["{}", '{"at":4,"name":"5"}']);
 });
+
+test("what a tool spent elsewhere counts once, and a value that only looks like a result is JSON", async () => {
+  using home = scratchFolder();
+  const t = testHost(home.path, inOrder(call(["spend"], ["help"], ["draw"])));
+  const usage = { input_tokens: 9_000, output_tokens: 70, cost_usd: 0.5 };
+  t.host.tool(tool("spend", "write", () => ({ text: "done", usage })));
+  t.host.tool(tool("help", "write", () => ({ usage: "ls [FILE]" })));
+  t.host.tool(tool("draw", "write", () => ({ images: ["a.png"] })));
+  const session = t.create();
+  expect(await run(session)).toMatchObject({ status: "ok", usage });
+  expect(session.state.usage).toEqual(usage);
+  expect(results(session).map(textOf)).toEqual([
+    "done",
+    '{"usage":"ls [FILE]"}',
+    '{"images":["a.png"]}',
+  ]);
+});
