@@ -4,10 +4,10 @@ import { bodyLimit } from "hono/body-limit";
 import { type Credentials, checkCaller } from "./access.ts";
 import { ApiError, errorResponse } from "./errors.ts";
 import { openApiDocument } from "./openapi.ts";
-import { type Api, answer } from "./route.ts";
+import { type Api, answer, type Route } from "./route.ts";
 import { commandRoutes } from "./routes/commands.ts";
 import { historyRoutes } from "./routes/history.ts";
-import { pageAssets, pageRoutes } from "./routes/page.ts";
+import { pageAssets, pageRoutes, signInRoute } from "./routes/page.ts";
 import { searchRoutes } from "./routes/search.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { turnRoutes } from "./routes/turns.ts";
@@ -55,7 +55,7 @@ export function createApp(api: Api, credentials: Credentials, listeningOn: strin
     checkCaller(c.req.raw.headers, listeningOn);
     return next();
   });
-  app.on("ALL", ["/v1/*", "/page/markdown"], (c, next) => {
+  app.on("ALL", ["/v1/*", "/page/*"], (c, next) => {
     credentials.checkBearer(c.req.raw.headers);
     api.sessions.checkOpen();
     // A command can take minutes to answer, and a stream's reader may pause for longer.
@@ -64,9 +64,17 @@ export function createApp(api: Api, credentials: Credentials, listeningOn: strin
   });
   app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }));
 
-  for (const route of [...ROUTES, ...pageRoutes(credentials)]) {
-    app.on(route.method, route.path, (c) => answer(api, route, c.req.raw, c.req.param()));
-  }
+  const mount = (base: string, routes: readonly Route[], html = false): void => {
+    for (const route of routes) {
+      app.on(route.method, base + route.path, ({ req }) =>
+        answer(route, { ...api, request: req.raw, params: req.param(), html }),
+      );
+    }
+  };
+  mount("/v1", ROUTES);
+  // The page has the same routes apart, so that its markup is no part of what /v1 promises.
+  mount("/page", [...ROUTES, ...pageRoutes], true);
+  mount("", [signInRoute(credentials)]);
   app.get("/v1/openapi.json", (c) => c.json(openApiDocument(ROUTES)));
   app.route("/", pageAssets);
   app.all("*", ({ req }) => {

@@ -1,18 +1,20 @@
 // How large a session's context was over its life.
-import type * as z from "zod/mini";
 import { entryOn, type Store } from "../../core/index.ts";
 import { COMPACTIONS } from "../render/parts.ts";
-import type { ContextHistory } from "./schemas.ts";
 
-type History = z.infer<typeof ContextHistory>;
+export interface ContextHistory {
+  /** One for each reply that counts its tokens. */
+  points: { seq: number; tokens: number }[];
+  edits: { seq: number; reason: string; compaction: boolean }[];
+}
 
 /** Tool results and snapshots are most of a record's bytes, and their first few say what they are. */
 const BULK =
   /^\{"seq":\d+,"at":"[^"]*","type":"(?:snapshot"|message","message":\{"role":"tool_result")/;
 const HEAD_BYTES = 128;
 
-export async function contextHistory(store: Store, id: string): Promise<History> {
-  const history: History = { points: [], edits: [] };
+export async function contextHistory(store: Store, id: string): Promise<ContextHistory> {
+  const history: ContextHistory = { points: [], edits: [] };
   const decoder = new TextDecoder();
   for await (const line of store.read(id)) {
     if (BULK.test(decoder.decode(line.bytes.subarray(0, HEAD_BYTES)))) continue;

@@ -1,4 +1,4 @@
-// A session as the API shows it, from its record alone.
+// A session as the API shows it.
 import type * as z from "zod/mini";
 import {
   BusyError,
@@ -9,6 +9,7 @@ import {
   type Store,
   titleOf,
 } from "../../core/index.ts";
+import type { SessionSummary } from "../contracts/index.ts";
 import type { Api } from "./route.ts";
 import type * as schemas from "./schemas.ts";
 import type { ServedSession } from "./served-session.ts";
@@ -16,6 +17,27 @@ import type { ServedSession } from "./served-session.ts";
 /** A running turn's last request is never further back than the results of one reply. */
 const TAIL_LINES = 256;
 
+/** Field by field, so that nothing which the catalog gains becomes a promise by accident. */
+export function listed(
+  summary: SessionSummary,
+): Omit<z.infer<typeof schemas.SessionSummary>, "status"> {
+  const { id, title, model, workspace, created_at, updated_at } = summary;
+  const { source, parent_id, relation, usage } = summary;
+  return {
+    id,
+    title,
+    model,
+    workspace,
+    created_at,
+    updated_at,
+    source,
+    parent_id,
+    relation,
+    usage,
+  };
+}
+
+/** From its record alone. */
 export async function describe(
   { host, ceiling }: Api,
   served: ServedSession,
@@ -26,6 +48,7 @@ export async function describe(
   const { id, header, state, seq } = session;
   const { setup } = state;
   const permissions = narrower(setup?.permissions ?? "ask", state.setup_in_doubt ? "ask" : "full");
+  const size = host.find("pressure")?.measure(session);
   return {
     id,
     title: titleOf(state),
@@ -33,14 +56,16 @@ export async function describe(
     workspace: setup?.workspace ?? null,
     created_at: header.at,
     updated_at: updatedAt ?? header.at,
+    source: header.source,
     parent_id: header.parent?.id ?? null,
+    relation: header.parent?.relation ?? null,
     usage: state.usage,
     status: busy ? "elsewhere" : served.status,
     holder: busy?.holder,
     seq,
     permissions,
     effective_permissions: narrower(permissions, ceiling),
-    context: host.find("pressure")?.measure(session) ?? null,
+    context: size ? { tokens: size.tokens, budget: size.budget } : null,
     approvals: served.approvals.pending(),
   };
 }

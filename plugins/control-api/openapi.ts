@@ -16,7 +16,7 @@ const names = z.registry<{ id: string }>();
 for (const [id, schema] of Object.entries(schemas)) names.add(schema, { id });
 
 export function openApiDocument(routes: readonly Route[]): object {
-  const byPath = Map.groupBy(routes, ({ path }) => path.replace(/:(\w+)/g, "{$1}"));
+  const byPath = Map.groupBy(routes, ({ path }) => `/v1${path.replace(/:(\w+)/g, "{$1}")}`);
   const paths = [...byPath].map(([path, group]) => [
     path,
     Object.fromEntries(group.map((route) => [route.method.toLowerCase(), operation(route)])),

@@ -13,9 +13,3 @@ export function whole(
 export function words(description: string): z.ZodMiniOptional<z.ZodMiniString<string>> {
   return z.optional(z.string().check(z.describe(description)));
 }
-
-export function flag(description: string): z.ZodMiniOptional<z.ZodMiniType<boolean>> {
-  return z.optional(z.stringbool().check(z.describe(`\`true\` ${description}`)));
-}
-
-export const html = flag("adds `html` to what a reader would see.");

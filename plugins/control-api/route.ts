@@ -1,5 +1,4 @@
 // A route as data, so that the schemas that check its requests also write its documentation.
-
 import * as z from "zod/mini";
 import en from "zod/v4/locales/en.js";
 import { type Host, messageOf, type PermissionMode } from "../../core/index.ts";
@@ -20,10 +19,13 @@ export interface Call<Query = unknown, Body = unknown> extends Api {
   query: Query;
   body: Body;
   request: Request;
+  /** The page is asking, so entries and approvals come with their `html`. */
+  html: boolean;
 }
 
 export interface Route<Query = unknown, Body = unknown, Answer = unknown> {
   method: "GET" | "POST" | "PATCH" | "DELETE";
+  /** Under `/v1`, and for the page under `/page`. */
   path: string;
   /** Its `operationId`. */
   name: string;
@@ -43,7 +45,7 @@ export function route<Query, Body, Answer>(definition: Route<Query, Body, Answer
   return definition;
 }
 
-/** A route under `/v1/sessions/:id`, whose session is open and up to date while it runs. */
+/** A route under `/sessions/:id`, whose session is open and up to date while it runs. */
 export function sessionRoute<Query, Body, Answer>({
   path,
   handle,
@@ -54,22 +56,19 @@ export function sessionRoute<Query, Body, Answer>({
 }): Route {
   return route<Query, Body, Answer>({
     ...rest,
-    path: `/v1/sessions/:id${path}`,
+    path: `/sessions/:id${path}`,
     failures: ["not_found", ...failures],
     handle: (call) => call.sessions.use(call.params.id ?? "", (served) => handle(served, call)),
   });
 }
 
 export async function answer(
-  api: Api,
   { query, body, status, handle }: Route,
-  request: Request,
-  params: Record<string, string>,
+  call: Omit<Call, "query" | "body">,
 ): Promise<Response> {
+  const { request } = call;
   const result = await handle({
-    ...api,
-    request,
-    params,
+    ...call,
     query: query && check(query, Object.fromEntries(new URL(request.url).searchParams)),
     body: body && check(body, parseBody(await request.text())),
   });
@@ -89,8 +88,8 @@ export function check<T>(schema: z.ZodMiniType<T>, value: unknown): T {
   const result = schema.safeParse(value, { error: wordsFor });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  const keys = issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : issue?.path;
-  const field = keys?.join(".").slice(0, 100) || "body";
+  const [key = "body"] = (issue?.code === "unrecognized_keys" ? issue.keys : issue?.path) ?? [];
+  const field = String(key).slice(0, 100);
   throw new ApiError("usage", `${field}: ${issue?.message.slice(0, 300)}`, field);
 }
 

@@ -10,7 +10,6 @@ const about = <T extends z.ZodMiniType>(description: string, schema: T): T =>
 
 const mode = z.enum(PERMISSION_MODES);
 const document = z.looseObject({});
-const html = z.optional(about("With `html=true`: the same, as inert HTML.", z.string()));
 
 const choices = {
   title: z.optional(text("By default, the start of the first prompt.").check(z.maxLength(500))),
@@ -65,28 +64,29 @@ export const Approval = z.object({
   reason: z.string(),
   scope: about("What the decision `session` would cover.", z.string()),
   preview: z.optional(about("Such as the diff of an edit.", z.string())),
-  html,
 });
 
-const summary = {
+export const SessionSummary = z.object({
   id: z.string(),
   title: z.string(),
   model: z.nullable(z.string()),
   workspace: z.nullable(z.string()),
   created_at: z.string(),
   updated_at: z.string(),
+  source: about("`tool` when a program started it.", z.enum(["user", "tool"])),
   parent_id: z.nullable(z.string()),
+  relation: about("What it is of its parent.", z.nullable(z.enum(["fork", "agent"]))),
   usage: Usage,
   status: about(
     "`waiting` is for an approval. `elsewhere` is a turn in another window, which lists do not show.",
     z.enum(["idle", "running", "waiting", "elsewhere"]),
   ),
-};
+});
 
-export const SessionList = z.object({ sessions: z.array(z.object(summary)) });
+export const SessionList = z.object({ sessions: z.array(SessionSummary) });
 
 export const Session = z.object({
-  ...summary,
+  ...SessionSummary.shape,
   seq: about("That of its last entry.", z.number()),
   permissions: about("Its own mode.", mode),
   effective_permissions: about("The mode of a turn on this server.", mode),
@@ -100,12 +100,12 @@ export const Session = z.object({
 
 export const Entry = about(
   "An entry of the record, less the bulk of a setup or snapshot.",
-  z.object({ seq: z.number(), at: z.string(), type: z.string(), html }),
+  z.object({ seq: z.number(), at: z.string(), type: z.string() }),
 );
 
 export const Event = about(
   "An entry, whose SSE id is its `seq`, or a live event, which has neither.",
-  z.object({ type: z.string(), seq: z.optional(z.number()), html }),
+  z.object({ type: z.string(), seq: z.optional(z.number()) }),
 );
 
 export const EntryPage = z.object({
@@ -113,17 +113,12 @@ export const EntryPage = z.object({
   before: about("Pass it for the page before this. `null` on the first.", z.nullable(z.number())),
 });
 
-export const ContextHistory = z.object({
-  points: z.array(z.object({ seq: z.number(), tokens: z.number() })),
-  edits: z.array(z.object({ seq: z.number(), reason: z.string(), compaction: z.boolean() })),
-});
-
 export const SearchResult = z.object({
   current_session_id: z.nullable(z.string()),
   results: z.array(
     z.object({
       session_id: z.string(),
-      hit_session_id: z.optional(about("The fork or sub-agent that matched.", z.string())),
+      hit_session_id: z.optional(about("The fork that matched.", z.string())),
       title: z.string(),
       workspace: z.nullable(z.string()),
       updated_at: z.string(),

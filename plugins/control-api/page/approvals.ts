@@ -2,16 +2,12 @@
 import { spelledOut } from "../../render/text.ts";
 import { request, sessionPath } from "./client.ts";
 import { byId, element, fill, fromServer } from "./dom.ts";
-import type { Shape } from "./shapes.ts";
+import type { Approval, Shape } from "./shapes.ts";
 import { attempt } from "./tasks.ts";
 
 type Decide = (decision: Shape<"Decision">) => void;
 
-export function showApprovals(
-  id: string,
-  [next]: Shape<"Approval">[],
-  onDecided: () => void,
-): void {
+export function showApprovals(id: string, [next]: Approval[], onDecided: () => void): void {
   const box = byId("approvals");
   if (box.dataset.id === (next?.approval_id ?? "")) return;
   box.dataset.id = next?.approval_id ?? "";
@@ -24,7 +20,7 @@ export function showApprovals(
   fill(box, next && card(next, decide));
 }
 
-function card({ name, reason, scope, html = "" }: Shape<"Approval">, decide: Decide): HTMLElement {
+function card({ name, reason, scope, html = "" }: Approval, decide: Decide): HTMLElement {
   const why = element("input", {
     placeholder: "Or say what to do instead",
     ariaLabel: "What to do instead",

@@ -1,12 +1,13 @@
 // The context's size after each reply, with a line at each compaction.
+import type { ContextHistory } from "../context-history.ts";
 import { byId, element, fill } from "./dom.ts";
 import { tokens } from "./format.ts";
-import { HEIGHT, type History, type Plot, plot } from "./plot.ts";
+import { HEIGHT, type Plot, plot } from "./plot.ts";
 
 const LABEL_WIDTH = 64;
 
 export function drawChart(
-  history: History,
+  history: ContextHistory,
   budget: number | undefined,
   onPick: (seq: number) => void,
 ): void {

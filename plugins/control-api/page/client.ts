@@ -41,7 +41,11 @@ export async function request(path: string, options: Options = {}): Promise<Resp
     },
   );
   if (response.ok) return response;
-  if (response.status === 401 && path.startsWith("/v1/") && token === localStorage.getItem(TOKEN)) {
+  if (
+    response.status === 401 &&
+    path.startsWith("/page/") &&
+    token === localStorage.getItem(TOKEN)
+  ) {
     localStorage.removeItem(TOKEN);
     dispatchEvent(new Event("signed-out"));
   }
@@ -54,7 +58,7 @@ export async function json<T>(path: string, options?: Options): Promise<T> {
 }
 
 export function sessionPath(id: string, rest = ""): string {
-  return `/v1/sessions/${encodeURIComponent(id)}${rest}`;
+  return `/page/sessions/${encodeURIComponent(id)}${rest}`;
 }
 
 export interface Listener {
@@ -78,7 +82,7 @@ export async function follow(
   });
   while (!signal.aborted) {
     try {
-      const { body } = await request(sessionPath(id, `/events?html=true&after=${last}`), {
+      const { body } = await request(sessionPath(id, `/events?after=${last}`), {
         signal,
       });
       listener.onConnection(true);

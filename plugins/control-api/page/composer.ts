@@ -30,7 +30,7 @@ export function startComposer(): void {
     else return;
     event.preventDefault();
   });
-  json<Shape<"CommandList">>("/v1/commands").then((list) => ({ commands } = list), showError);
+  json<Shape<"CommandList">>("/page/commands").then((list) => ({ commands } = list), showError);
 }
 
 export function addressComposer(next: Recipient): void {

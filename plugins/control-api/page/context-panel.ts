@@ -1,3 +1,4 @@
+import type { ContextHistory } from "../context-history.ts";
 import { drawChart } from "./chart.ts";
 import { json, sessionPath } from "./client.ts";
 import { byId, element, fill } from "./dom.ts";
@@ -12,7 +13,7 @@ const ROOM_FOR_CHART = "(min-width: 761px) and (min-height: 600px)";
 export class ContextPanel {
   #figure = byId("chart");
   #gauge = byId("gauge");
-  #history?: Shape<"ContextHistory">;
+  #history?: ContextHistory;
   #budget?: number;
 
   /** It costs a read of the whole record, so it waits until the chart is open. */

@@ -21,7 +21,7 @@ const newSession: Recipient = {
   id: "",
   async send(text) {
     const workspace = byId<HTMLInputElement>("workspace").value.trim() || undefined;
-    const { id } = await json<Shape<"Session">>("/v1/sessions", { body: { workspace } });
+    const { id } = await json<Shape<"Session">>("/page/sessions", { body: { workspace } });
     history.pushState(null, "", addressOf(id));
     navigate();
     await view?.send(text).catch((error) => {

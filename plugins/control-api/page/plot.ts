@@ -1,7 +1,5 @@
 // Where everything goes in the chart of context size.
-import type { Shape } from "./shapes.ts";
-
-export type History = Shape<"ContextHistory">;
+import type { ContextHistory } from "../context-history.ts";
 
 export const HEIGHT = 84;
 /** Further below its budget than this, a context drawn to that scale would be a flat line. */
@@ -14,13 +12,13 @@ export interface Plot {
   /** The size at the top of the box. */
   ceiling: number;
   peak: number;
-  points: (History["points"][number] & { x: number; y: number })[];
-  edits: (History["edits"][number] & { x: number })[];
+  points: (ContextHistory["points"][number] & { x: number; y: number })[];
+  edits: (ContextHistory["edits"][number] & { x: number })[];
   /** An SVG path. */
   line: string;
 }
 
-export function plot(history: History, budget: number | undefined, width: number): Plot {
+export function plot(history: ContextHistory, budget: number | undefined, width: number): Plot {
   const box = { left: 44, right: width - 8, top: 16, bottom: HEIGHT - 4 };
   const shown = history.edits.filter(
     ({ compaction, reason }) => compaction || OTHER_EDITS_SHOWN.includes(reason),

@@ -35,7 +35,7 @@ async function find(query: string): Promise<HTMLElement[]> {
   try {
     const parameters = new URLSearchParams({ query, limit: String(RESULTS) });
     const { results, suggestion = "" } = await json<Shape<"SearchResult">>(
-      `/v1/search?${parameters}`,
+      `/page/search?${parameters}`,
     );
     return results.length > 0 ? results.map(section) : say(suggestion);
   } catch (error) {

@@ -15,7 +15,7 @@ let limit = PAGE;
 let shown = "";
 
 export const refreshList: () => void = coalesced(async () => {
-  const { sessions } = await json<Shape<"SessionList">>(`/v1/sessions?limit=${limit}`);
+  const { sessions } = await json<Shape<"SessionList">>(`/page/sessions?limit=${limit}`);
   const now = JSON.stringify([sessions, currentPlace(), limit]);
   if (now !== shown) draw(sessions);
   shown = now;

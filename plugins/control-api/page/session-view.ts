@@ -28,8 +28,7 @@ export class SessionView implements Recipient {
 
   /** The stream says that something changed, and this asks what holds now. */
   #refresh = coalesced(async () => {
-    const path = sessionPath(this.id, "?html=true");
-    this.#show(await json(path, { signal: this.#closed.signal }));
+    this.#show(await json(sessionPath(this.id), { signal: this.#closed.signal }));
   });
 
   constructor(readonly id: string) {

@@ -5,6 +5,8 @@ import type * as schemas from "../schemas.ts";
 
 export type Shape<Name extends keyof typeof schemas> = z.infer<(typeof schemas)[Name]>;
 
+export type Approval = Shape<"Approval"> & { html?: string };
+
 export type Entry = WireEntry & { html?: string };
 
 export type StreamEvent =

@@ -32,7 +32,7 @@ async function redeemLink(): Promise<string> {
   if (code === undefined) return "";
   history.replaceState(null, "", "/");
   try {
-    keepToken((await json<{ token: string }>("/page/sign-in", { body: { code } })).token);
+    keepToken((await json<{ token: string }>("/sign-in", { body: { code } })).token);
     return "";
   } catch (error) {
     return (error as Error).message;
@@ -40,7 +40,7 @@ async function redeemLink(): Promise<string> {
 }
 
 function tryToken(): Promise<string | undefined> {
-  return request("/v1/commands").then(
+  return request("/page/commands").then(
     () => undefined,
     (error: Error) => (hasToken() ? error.message : "That is not this server's token."),
   );

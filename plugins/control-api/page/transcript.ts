@@ -121,7 +121,7 @@ export class Transcript {
   }
 
   async #load(): Promise<number> {
-    const path = sessionPath(this.id, `/entries?html=true&limit=${PAGE}&before=${this.#before}`);
+    const path = sessionPath(this.id, `/entries?limit=${PAGE}&before=${this.#before}`);
     const page = await json<{ entries: Entry[]; before: number | null }>(path, {
       signal: this.signal,
     });

@@ -7,7 +7,7 @@ import * as schemas from "../schemas.ts";
 export const commandRoutes: Route[] = [
   route({
     method: "GET",
-    path: "/v1/commands",
+    path: "/commands",
     name: "listCommands",
     summary: "List the slash commands that this server's permission mode allows",
     answer: schemas.CommandList,

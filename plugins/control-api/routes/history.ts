@@ -1,9 +1,8 @@
-// Reading a session's record: as a stream, in pages, as a chart's points, or as a file.
+// Reading a session's record: as a stream, in pages, or as a file.
 import * as z from "zod/mini";
-import { contextHistory } from "../context-history.ts";
 import { ApiError } from "../errors.ts";
 import { rendered } from "../events.ts";
-import { html, whole, words } from "../parameters.ts";
+import { whole, words } from "../parameters.ts";
 import { check, type Route, sessionRoute } from "../route.ts";
 import * as schemas from "../schemas.ts";
 
@@ -18,10 +17,10 @@ export const historyRoutes: Route[] = [
     path: "/events",
     name: "followSession",
     summary: "Stream a session's entries, then all that any window adds to it",
-    query: z.strictObject({ after, html }),
+    query: z.strictObject({ after }),
     answer: "events",
     failures: ["too_many"],
-    async handle(served, { query, request }) {
+    async handle(served, { query, request, html }) {
       const header = request.headers.get(RESUME) || undefined;
       const resumed = check(ResumeHeader, { [RESUME]: header })[RESUME];
       const last = resumed ?? query.after ?? 0;
@@ -31,36 +30,26 @@ export const historyRoutes: Route[] = [
         const text = `${field}: session ${id} ends at entry ${seq}, so ${last} is not one of its own.`;
         throw new ApiError("usage", text, field);
       }
-      return served.follow({ after: last, html: query.html === true }).response(request);
+      return served.follow({ after: last, html }).response(request);
     },
   }),
 
   sessionRoute({
     method: "GET",
     path: "/entries",
-    name: "pageHistory",
+    name: "listEntries",
     summary: "Read a page of a session's entries, going back from its end",
     query: z.strictObject({
       before: whole("Only entries before this `seq`.", 1),
       limit: whole(`${DEFAULT_PAGE} by default. A page also ends once it passes 4 MiB.`, 1, 1_000),
-      html,
     }),
     answer: schemas.EntryPage,
-    async handle({ pager, session }, { query }) {
+    async handle({ pager, session }, { query, html }) {
       // Never past this window's view, so that a stream can always go on from the page's end.
       const before = Math.min(query.before ?? Infinity, session.seq + 1);
       const page = await pager.page(before, query.limit ?? DEFAULT_PAGE);
-      return query.html ? { ...page, entries: page.entries.map(rendered) } : page;
+      return html ? { ...page, entries: page.entries.map(rendered) } : page;
     },
-  }),
-
-  sessionRoute({
-    method: "GET",
-    path: "/context",
-    name: "getContextHistory",
-    summary: "The context's size after each reply, and the edits that changed it",
-    answer: schemas.ContextHistory,
-    handle: ({ session }, { host }) => contextHistory(host.use("store"), session.id),
   }),
 
   sessionRoute({

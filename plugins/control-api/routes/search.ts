@@ -5,10 +5,19 @@ import { whole, words } from "../parameters.ts";
 import { type Route, route } from "../route.ts";
 import * as schemas from "../schemas.ts";
 
+/** As the shell reads it: `Tool result` is `tool_result`. */
+const spelledAsRole = (name: string): string =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/, "_");
+
 const roles = z.pipe(
   z.pipe(
     words("Any of `user`, `assistant` and `tool_result`, with commas between."),
-    z.transform((list): string[] | undefined => list?.toLowerCase().match(/[^\s,]+/g) ?? undefined),
+    z.transform((list): string[] | undefined =>
+      list?.split(",").map(spelledAsRole).filter(Boolean),
+    ),
   ),
   z.optional(z.array(z.enum(["user", "assistant", "tool_result"]))),
 );
@@ -16,8 +25,8 @@ const roles = z.pipe(
 export const searchRoutes: Route[] = [
   route({
     method: "GET",
-    path: "/v1/search",
-    name: "search",
+    path: "/search",
+    name: "searchSessions",
     summary: "Search all sessions, as `skein search` does",
     query: z.strictObject({
       query: words("With none, the most recent sessions."),

@@ -5,10 +5,10 @@ import { resolve } from "node:path";
 import * as z from "zod/mini";
 import type { Choices, Session } from "../../../core/index.ts";
 import { checkMode, runNamed, save } from "../commands.ts";
-import { describe } from "../describe.ts";
+import { describe, listed } from "../describe.ts";
 import { ApiError, about } from "../errors.ts";
 import { rendered } from "../events.ts";
-import { flag, html, whole, words } from "../parameters.ts";
+import { whole, words } from "../parameters.ts";
 import { type Api, type Call, type Route, route, sessionRoute } from "../route.ts";
 import * as schemas from "../schemas.ts";
 import { SURFACE } from "../served-session.ts";
@@ -18,31 +18,41 @@ type Changes = z.infer<typeof schemas.SessionChanges>;
 export const sessionRoutes: Route[] = [
   route({
     method: "GET",
-    path: "/v1/sessions",
+    path: "/sessions",
     name: "listSessions",
     summary: "List sessions, newest first",
     query: z.strictObject({
       workspace: words("Only this folder's, with its repository's other worktrees."),
-      tools: flag("includes those that a program started."),
+      source: z.optional(
+        z.enum(["user", "all"]).check(z.describe("`all` includes those that a program started.")),
+      ),
       limit: whole("All by default.", 1),
       offset: whole("How many to skip.", 0),
     }),
     answer: schemas.SessionList,
     async handle(call) {
-      const { host, sessions, query } = call;
-      const workspace = query.workspace && (await pathOf(call, query.workspace));
-      const listed = await host.use("catalog").list({ ...query, workspace });
+      const { host, sessions } = call;
+      const { workspace, source, limit, offset } = call.query;
+      const found = await host.use("catalog").list({
+        workspace: workspace === undefined ? undefined : await pathOf(call, workspace),
+        tools: source === "all",
+        limit,
+        offset,
+      });
       const active = await sessions.active();
       const statuses = new Map(active.map(({ session, status }) => [session.id, status]));
       return {
-        sessions: listed.map((each) => ({ ...each, status: statuses.get(each.id) ?? "idle" })),
+        sessions: found.map((each) => ({
+          ...listed(each),
+          status: statuses.get(each.id) ?? "idle",
+        })),
       };
     },
   }),
 
   route({
     method: "POST",
-    path: "/v1/sessions",
+    path: "/sessions",
     name: "createSession",
     summary: "Create a session",
     body: schemas.NewSession,
@@ -66,12 +76,11 @@ export const sessionRoutes: Route[] = [
     path: "",
     name: "getSession",
     summary: "Show a session, what it is doing, and any approvals that it waits for",
-    query: z.strictObject({ html }),
     answer: schemas.Session,
     async handle(served, call) {
       const session = await describe(call, served);
       const approvals = served.approvals.pending();
-      return { ...session, approvals: call.query.html ? approvals.map(rendered) : approvals };
+      return { ...session, approvals: call.html ? approvals.map(rendered) : approvals };
     },
   }),
 

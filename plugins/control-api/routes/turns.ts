@@ -40,7 +40,7 @@ export const turnRoutes: Route[] = [
   sessionRoute({
     method: "POST",
     path: "/interrupt",
-    name: "interrupt",
+    name: "interruptTurn",
     summary: "Stop the running turn or command. Answers once it has stopped",
     answer: schemas.Interruption,
     failures: ["busy"],
@@ -55,7 +55,7 @@ export const turnRoutes: Route[] = [
   sessionRoute({
     method: "POST",
     path: "/steer",
-    name: "steer",
+    name: "steerTurn",
     summary: "Add a message to the running turn",
     body: schemas.Steering,
     answer: schemas.Done,
@@ -74,7 +74,7 @@ export const turnRoutes: Route[] = [
   sessionRoute({
     method: "POST",
     path: "/approvals/:approval_id",
-    name: "decide",
+    name: "decideApproval",
     summary: "Allow or deny the call of an `approval` event",
     body: schemas.Decision,
     answer: schemas.Done,

@@ -19,6 +19,7 @@ beforeAll(async () => {
   routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => [method.toUpperCase(), path.replace(/\{\w+\}/g, id)]),
   );
+  routes.push(...routes.map(([method, path]) => [method, path.replace("/v1", "/page")]));
   routes.push(["GET", "/v1/openapi.json"], ["GET", "/v1/unknown"], ["POST", "/page/markdown"]);
 });
 
@@ -59,7 +60,7 @@ test.each([
   const page = [
     ["GET", "/"],
     ["GET", "/page.js"],
-    ["POST", "/page/sign-in"],
+    ["POST", "/sign-in"],
     ["OPTIONS", "/v1/sessions"],
   ];
   expect(await refusals([...routes, ...page], headers)).toEqual(["403 forbidden"]);
@@ -94,7 +95,7 @@ test("with no SKEIN_TOKEN, a token is made and shown, and the link does not hold
 test("the link's code is no token, works once, and is followed by a new one", async () => {
   const code = server.link.split("=")[1];
   expect((await client(server.url, code).call("GET", "/v1/sessions")).status).toBe(401);
-  const redeem = (code: string) => client(server.url, "").call("POST", "/page/sign-in", { code });
+  const redeem = (code: string) => client(server.url, "").call("POST", "/sign-in", { code });
   expect((await redeem(code)).body).toEqual({ token: TOKEN });
   expect((await redeem(code)).status).toBe(401);
   const [, next] = await until(() => /#code=(\w+)\n/.exec(server.output.stderr));

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { fromJSONSchema } from "zod";
 import { ROOT } from "../../../build/compile.ts";
+import * as schemas from "../../../plugins/control-api/schemas.ts";
 import { fakeModel } from "../../support/fake-model.ts";
 import { serve } from "../../support/server.ts";
 import { world } from "../../support/world.ts";
@@ -16,7 +17,7 @@ test("the OpenAPI document changes only on purpose", async () => {
   expect(document).toEqual(await PINNED.json());
 });
 
-test("every route answers as the document says", async () => {
+test("every route answers as the document says, and with no field that it lacks", async () => {
   const write = { name: "write", arguments: { path: "a.txt", content: "a" } };
   using model = fakeModel([{ calls: [write] }]);
   using w = world({ model });
@@ -25,8 +26,9 @@ test("every route answers as the document says", async () => {
   const $defs = JSON.parse(
     JSON.stringify(components.schemas).replaceAll("components/schemas", "$defs"),
   );
-  const fits = ({ $ref }, value: unknown) =>
-    fromJSONSchema({ ...$defs[$ref.split("/").at(-1)], $defs }).parse(value);
+  const nameOf = ({ $ref }) => $ref.split("/").at(-1);
+  const fits = (schema, value: unknown) =>
+    fromJSONSchema({ ...$defs[nameOf(schema)], $defs }).parse(value);
 
   const id = await server.create();
   const turn = await server.start(id, "make a file", { approvals: "ask" });
@@ -36,9 +38,9 @@ test("every route answers as the document says", async () => {
   );
   const calls = {
     getSession: undefined,
-    steer: { prompt: "and quickly" },
-    decide: { decision: "once" },
-    interrupt: undefined,
+    steerTurn: { prompt: "and quickly" },
+    decideApproval: { decision: "once" },
+    interruptTurn: undefined,
     runTurn: { prompt: "again" },
     followSession: undefined,
     createSession: {},
@@ -46,10 +48,9 @@ test("every route answers as the document says", async () => {
     changeSession: { title: "Changed" },
     listCommands: undefined,
     runCommand: { command: "/fork" },
-    pageHistory: undefined,
-    getContextHistory: undefined,
+    listEntries: undefined,
     exportSession: undefined,
-    search: undefined,
+    searchSessions: undefined,
     deleteSession: undefined,
   };
   expect(Object.keys(calls).sort()).toEqual(operations.map((each) => each.operationId).sort());
@@ -59,14 +60,18 @@ test("every route answers as the document says", async () => {
     );
     if (body) fits(requestBody.content["application/json"].schema, body);
     const address = path.replace("{id}", id).replace("{approval_id}", approval_id);
-    const query = name === "search" ? "?query=quickly+file" : "";
+    const query = name === "searchSessions" ? "?query=quickly+file" : "";
     const response = await server.request(method.toUpperCase(), address + query, { body });
     expect(response.ok).toBe(true);
     const { content } = responses[response.status];
     const type = response.headers.get("content-type").split(";")[0];
     const { schema } = content[type] ?? content["*/*"];
-    if (type === "application/json") fits(schema, await response.json());
-    else if (name === "followSession") for (const event of turn.events) fits(schema, event);
+    if (type === "application/json") {
+      const answer = fits(schema, await response.json());
+      // The source's schemas drop what they do not name. An entry's fields are the record's.
+      if (name !== "listEntries")
+        expect({ ...schemas }[nameOf(schema)].parse(answer)).toEqual(answer);
+    } else if (name === "followSession") for (const event of turn.events) fits(schema, event);
     else await response.text();
   }
   fits({ $ref: "Failure" }, await server.get(`/v1/sessions/${id}`));

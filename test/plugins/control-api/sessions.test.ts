@@ -39,6 +39,15 @@ test("sessions are listed newest first, by workspace and in pages", async () => 
   expect(await listed("&limit=1&offset=1")).toMatchObject([{ id: older }]);
 });
 
+test("a program's sessions are listed only on request", async () => {
+  const { session_id: id } = await w.json(["--source", "tool", "-p", "From a program"]);
+  const listed = async (query: string) => (await server.get(`/v1/sessions${query}`)).sessions;
+  expect(await listed("")).not.toContainEqual(expect.objectContaining({ id }));
+  expect(await listed("?source=all")).toContainEqual(
+    expect.objectContaining({ id, source: "tool" }),
+  );
+});
+
 test("title, model and permission mode can be changed, and a refused change changes nothing", async () => {
   const path = `/v1/sessions/${await server.create()}`;
   const changes = { title: "Renamed", model: "fake/other", permissions: "read-only" };
@@ -69,7 +78,7 @@ test("fork, compact and clear are the commands that every surface runs", async (
   const events = await server.turn(id, "/clear");
   expect(events).toMatchObject([{ type: "edit" }, { type: "result", status: "ok" }]);
 
-  const { points, edits } = await server.get(`/v1/sessions/${id}/context`);
+  const { points, edits } = await server.get(`/page/sessions/${id}/context`);
   expect(edits).toMatchObject([
     { reason: "summary", compaction: true },
     { reason: "clear", compaction: false },
@@ -92,7 +101,7 @@ test("history comes in pages that together are the record", async () => {
     before = `&before=${page.before}`;
   }
   expect(seen).toEqual(w.entries("long").map(({ seq }) => seq));
-  const { entries } = await server.get("/v1/sessions/long/entries?limit=1&before=50&html=true");
+  const { entries } = await server.get("/page/sessions/long/entries?limit=1&before=50");
   expect(entries).toMatchObject([{ seq: 49, html: expect.stringContaining("<p>Reply 46</p>") }]);
 });
 
@@ -104,12 +113,12 @@ test("search and export give what the shell gives", async () => {
   expect(found).toMatchObject(await w.json(["search", "marmalade"]));
   const [{ snippet, matches }] = found.results[0].hits;
   expect(snippet.slice(...matches[0])).toBe("marmalade");
-  expect((await server.get("/v1/search?query=marmalade&role_filter=Assistant")).results).toEqual(
-    [],
-  );
+  expect(
+    (await server.get("/v1/search?query=marmalade&role_filter=Assistant,Tool-result")).results,
+  ).toEqual([]);
   expect((await server.get("/v1/search?role_filter=user,robot")).error).toMatchObject({
-    field: "role_filter.1",
-    message: 'role_filter.1: "robot" is not one of: user, assistant, tool_result.',
+    field: "role_filter",
+    message: 'role_filter: "robot" is not one of: user, assistant, tool_result.',
   });
   expect(await server.get("/v1/search?query=xyzzy")).toEqual(await w.json(["search", "xyzzy"]));
   expect((await server.get(`/v1/search?query=${"a".repeat(2_001)}`)).error.field).toBe("query");
