@@ -20,6 +20,7 @@ const HAS_LANGUAGE = new RegExp(LANGUAGE);
 /** `--no-verify`, `.env`, `#42`, `@scope` and `$HOME` mean more than their words do. */
 const MARKED = /(?:^|[^\w.#@$)\]-])((?:--?|[.#@$])\w[\w-]{0,62})/g;
 const CAMEL_PART = /\p{Lu}{2,}s?\d*(?!\p{Ll})|\p{Lu}?[^\p{Lu}]+|\p{Lu}/gu;
+const NUMBER = /^[a-f]*\d[\da-f]*$/;
 const IS_UNSPACED = new RegExp(`^${UNSPACED}`, "v");
 /** Accents, the vowel points of Hebrew and Arabic, and variation selectors. */
 const OPTIONAL_MARK = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]|\u0670|[\ufe00-\ufe0f]/g;
@@ -113,6 +114,8 @@ function wordsIn(text: string): RegExp {
 function wordOf(spelling: string): Word {
   const known = remembered.get(spelling);
   if (known) return known;
+  // A log has millions of numbers and hashes. Each is its own term, and not worth remembering.
+  if (NUMBER.test(spelling)) return { term: spelling.slice(0, MAX_WORD) };
   // A copy: a slice would keep the whole text that it came from alive for as long as it is remembered.
   const word = Buffer.from(spelling.slice(0, MAX_WORD)).toString();
   const split = /.\p{Lu}/u.test(word) && /\p{Ll}/u.test(word) && word.length < MAX_WORD;
