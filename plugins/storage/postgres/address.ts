@@ -27,7 +27,14 @@ export function parseAddress(text: string, origin: string): Address {
     throw new SkeinError("usage", `${origin} is not a PostgreSQL URL. ${form}, ${escapes}.`);
   }
   const [user = "", password = "", path = ""] = parts;
-  const passwords = [password, url.password, process.env.PGPASSWORD ?? ""];
+  // Each both as it is meant and as the URL spells it.
+  const passwords = [
+    password,
+    url.password,
+    ...["password", "sslpassword"].flatMap((name) => url.searchParams.getAll(name)),
+    ...(url.search.match(/(?<=[?&](?:ssl)?password=)[^&]+/g) ?? []),
+    process.env.PGPASSWORD ?? "",
+  ];
   const inUrl = /^[^/]*\/\/(.*:.*@)/.exec(text.trim())?.[1] ?? "";
   return {
     url: url.href,

@@ -139,10 +139,13 @@ async function prepare(sql: Bun.ReservedSQL): Promise<number> {
   return greet();
 }
 
-/** By SQLSTATE. */
 function advice(error: unknown): string | undefined {
+  if (/certificate/i.test(messageOf(error)) && !(error as Bun.SQL.PostgresError).severity) {
+    return "Use the host name on the server's certificate, and name a private authority with sslrootcert=FILE.";
+  }
   const state = String((error as Bun.SQL.PostgresError).errno);
   if (state.startsWith("28")) return "Check the user and the password in the storage URL.";
+  if (state === "25006") return "Point the storage URL at the primary server.";
   if (state === "3D000") return "Create the database, or correct the storage URL.";
   if (state === "42501") return 'The user must own the schema "skein", or be allowed to create it.';
   if (state === "42704")

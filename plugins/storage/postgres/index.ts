@@ -1,16 +1,11 @@
 // Sessions shared between machines. With no URL configured, only the copy command is registered.
-import * as v from "valibot";
 import { definePlugin, type Store } from "../../../core/index.ts";
-
-const settingsSchema = v.strictObject({ url: v.optional(v.string()) });
 
 export default definePlugin({
   name: "postgres",
   needs: ["config"],
   async setup(host) {
     const config = host.use("config");
-    const configured = config.read("storage", settingsSchema)?.url;
-    const url = process.env.SKEIN_STORAGE_URL || configured;
     let store: Store | undefined;
     host.register("command", {
       name: "storage copy",
@@ -20,8 +15,8 @@ export default definePlugin({
       run: async (call) =>
         (await import("./copy-command.ts")).copyCommand(config.home, store, call),
     });
-    if (!url) return;
-    const origin = process.env.SKEIN_STORAGE_URL ? "SKEIN_STORAGE_URL" : "storage.url";
-    store = (await import("./install.ts")).install(host, url, origin);
+    if (process.env.SKEIN_STORAGE_URL || config.has("storage")) {
+      store = (await import("./install.ts")).install(host);
+    }
   },
 });

@@ -1,12 +1,19 @@
+import * as v from "valibot";
 import type { Host, Store } from "../../../core/index.ts";
 import { parseAddress } from "./address.ts";
 import { Database } from "./database.ts";
 import { postgresStore } from "./store.ts";
 
-/** Makes PostgreSQL the store. Nothing connects until a session is first read or written. */
-export function install(host: Host, url: string, origin: string): Store {
+const settingsSchema = v.strictObject({ url: v.optional(v.string()) });
+
+/** Makes PostgreSQL the store, if there is a URL. Nothing connects until a session is used. */
+export function install(host: Host): Store | undefined {
   const config = host.use("config");
-  const address = parseAddress(url, origin);
+  const configured = config.read("storage", settingsSchema)?.url;
+  const { SKEIN_STORAGE_URL } = process.env;
+  const url = SKEIN_STORAGE_URL || configured;
+  if (!url) return undefined;
+  const address = parseAddress(url, SKEIN_STORAGE_URL ? "SKEIN_STORAGE_URL" : "storage.url");
   for (const secret of address.secrets) host.secrets.add("storage.url", secret);
   const database = new Database(address);
   const store = postgresStore(database, config);

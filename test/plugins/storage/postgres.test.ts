@@ -256,6 +256,26 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     expect(model.requests).toEqual([]);
   });
 
+  test("verify-full trusts only the authority and the host name of the certificate", async () => {
+    const url = await server.database();
+    const certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout server.key -out server.crt";
+    const name = "-subj /CN=skein -addext subjectAltName=IP:127.0.0.1";
+    // Made by the server, which takes only a key of its own user's.
+    await server.query(url, `COPY (SELECT) TO PROGRAM 'cat; ${certify} ${name}'`);
+    await server.query(url, "ALTER SYSTEM SET ssl = on");
+    await server.query(url, "SELECT pg_reload_conf()");
+    await until(async () => (await server.query(url, "SHOW ssl"))[0].ssl === "on");
+    const [{ data_directory }] = await server.query(url, "SHOW data_directory");
+    using w = world();
+    const list = (SKEIN_STORAGE_URL: string) =>
+      w.run(["session", "list"], { env: { SKEIN_STORAGE_URL } });
+    const trusting = `${url}?sslmode=verify-full&sslrootcert=${data_directory}/server.crt`;
+    expect(await list(trusting)).toMatchObject({ code: 0 });
+    const refused = { code: 1, stderr: expect.stringContaining("sslrootcert=FILE") };
+    expect(await list(`${url}?sslmode=verify-full`)).toMatchObject(refused);
+    expect(await list(trusting.replace("127.0.0.1", "localhost"))).toMatchObject(refused);
+  });
+
   test("the password never reaches the record or the model", async () => {
     const url = await server.database();
     using model = fakeModel([bash(`echo "$SKEIN_STORAGE_URL"; cat password`)]);
@@ -351,6 +371,11 @@ test("a stand-in password is masked only inside a URL", () => {
   const { secrets } = parseAddress(" postgresql://postgres:postgres@db/app\n", "storage.url");
   expect(secrets).toContain("postgres:postgres@");
   expect(secrets).not.toContain("postgres");
+});
+
+test("a password among the URL's parameters is masked too", () => {
+  const { secrets } = parseAddress("postgres://u@db/app?password=a%2Fb&sslpassword=c", "the test");
+  expect(secrets).toEqual(expect.arrayContaining(["a/b", "a%2Fb", "c"]));
 });
 
 test("storage copy says what it needs", async () => {
