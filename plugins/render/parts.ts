@@ -1,5 +1,6 @@
 // From entries to what a reader sees of them, in no particular format.
 import {
+  type Change,
   callsOf,
   type Entry,
   type EntryOf,
@@ -9,13 +10,14 @@ import {
   type ToolResultMessage,
   textOf,
 } from "../../core/index.ts";
-import { oneLine } from "./text.ts";
+import { count, oneLine } from "./text.ts";
 
 /** Text is raw: each format makes it inert. */
 export type Part =
   | { kind: "prompt"; at: string; content: readonly InputBlock[] }
   | { kind: "reply"; text: string }
-  /** Said, but not to the reader: reasoning, and what the program told the model. */
+  | { kind: "reasoning"; text: string }
+  /** Said, but not to the reader: what the program told the model, or what is not in the context. */
   | { kind: "aside"; label: string; text: string }
   | ToolPart
   /** Something that happened to the conversation. `text` is Markdown. */
@@ -36,17 +38,20 @@ export const COMPACTIONS: ReadonlyMap<string, string> = new Map([
 
 const CHANGES: ReadonlyMap<string, string> = new Map([
   ["clear", "The context was cleared"],
-  ["rewind", "Rewound: the model no longer sees what followed an earlier prompt"],
   ["attachment", "An attachment was dropped from the context"],
 ]);
 
 const ASIDES: ReadonlyMap<string, string> = new Map([
   ["checkpoint", "Checkpoint"],
+  ["notes", "Notes"],
   ["failed", "A reply that broke off"],
+  ["branch", "On a branch that was left"],
+  ["injected", "Added by the agent that this was imported from"],
+  ["imported", "Imported after the session had gone on here"],
 ]);
 
 /** An empty reply says nothing, and a summary is shown with the edit that used it. */
-const SILENT_ASIDES = ["empty", "summary"];
+const SILENT_ASIDES = ["empty", "summary", "compacted"];
 
 export function partsOf(entry: Entry): Part[] {
   if (entry.type === "edit") return editParts(entry);
@@ -72,10 +77,7 @@ function messageParts(message: Message, at: string): Part[] {
   }
   const said = message.content.flatMap((block): Part[] => {
     if (block.type === "tool_call" || block.text.trim() === "") return [];
-    const { text } = block;
-    return [
-      block.type === "text" ? { kind: "reply", text } : { kind: "aside", label: "Reasoning", text },
-    ];
+    return [{ kind: block.type === "text" ? "reply" : "reasoning", text: block.text }];
   });
   const calls = callsOf(message);
   return [
@@ -98,8 +100,20 @@ function editParts({ reason, changes, at }: EntryOf<"edit">): Part[] {
   }
   if (reason === "repair") return fresh.flatMap((message) => messageParts(message, at));
   if (reason === "reasoning") return [];
-  const label = CHANGES.get(reason) ?? `The context was edited: ${reason}`;
-  return [{ kind: "mark", tone: "change", label }];
+  const label = reason === "rewind" ? rewound(changes) : CHANGES.get(reason);
+  return [{ kind: "mark", tone: "change", label: label ?? `The context was edited: ${reason}` }];
+}
+
+function rewound(changes: readonly Change[]): string {
+  if (changes.length === 0) return "The files were rewound";
+  const removed = changes.flatMap(({ remove = [] }) => remove).length;
+  const restored = changes.flatMap(({ insert = [] }) => insert).length;
+  return `Rewound: ${movedByRewind(removed, restored)}`;
+}
+
+export function movedByRewind(removed: number, restored: number): string {
+  const back = restored > 0 ? `, ${restored} brought back` : "";
+  return `${count(removed, "message")} taken out of the context${back}`;
 }
 
 export const FORKED: Part = { kind: "mark", tone: "change", label: "Forked here" };
@@ -128,10 +142,4 @@ export async function* paired(parts: AsyncIterable<Part>): AsyncGenerator<Part> 
 export function diffOf(result: ToolResultMessage | undefined): string | undefined {
   const diff = result?.details?.diff;
   return typeof diff === "string" && diff.trim() !== "" ? diff : undefined;
-}
-
-/** `2026-03-01 14:05 UTC`. */
-export function utcMinute(at: string): string {
-  const time = new Date(at);
-  return Number.isNaN(+time) ? at : `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }

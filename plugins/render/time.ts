@@ -20,3 +20,9 @@ export function ago(iso: string, now: number = Date.now()): string {
   if (past < HOUR) return `${Math.floor(past / MINUTE)}m ago`;
   return past < DAY ? `${Math.floor(past / HOUR)}h ago` : `${Math.floor(past / DAY)}d ago`;
 }
+
+/** `2026-03-01 14:05 UTC`. */
+export function utcMinute(at: string): string {
+  const time = new Date(at);
+  return Number.isNaN(+time) ? at : `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}

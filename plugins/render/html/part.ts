@@ -1,5 +1,6 @@
 // One part of a transcript as HTML, for the export and the page alike.
-import { type Part, utcMinute } from "../parts.ts";
+import type { Part } from "../parts.ts";
+import { utcMinute } from "../time.ts";
 import { markdown } from "./markdown.ts";
 import { html, type Markup } from "./markup.ts";
 import { images, toolBlock } from "./tool.ts";
@@ -16,8 +17,10 @@ export function partHtml(part: Part): Markup {
     }
     case "reply":
       return html`<div class="reply prose">${markdown(part.text)}</div>`;
+    case "reasoning":
+      return aside("Reasoning", part.text);
     case "aside":
-      return html`<details class="aside"><summary>${part.label}</summary><p>${part.text}</p></details>`;
+      return aside(part.label, part.text);
     case "tool":
       return toolBlock(part);
     case "mark":
@@ -25,4 +28,8 @@ export function partHtml(part: Part): Markup {
         ? html`<details class="mark ${part.tone}"><summary><span>${part.label}</span></summary><div class="prose">${markdown(part.text)}</div></details>`
         : html`<div class="mark ${part.tone}"><p><span>${part.label}</span></p></div>`;
   }
+}
+
+function aside(label: string, text: string): Markup {
+  return html`<details class="aside"><summary>${label}</summary><p>${text}</p></details>`;
 }

@@ -7,8 +7,9 @@ import {
   type Session,
   type Store,
 } from "../../../core/index.ts";
-import { FORKED, type Part, paired, partsOf, utcMinute } from "../../render/parts.ts";
+import { FORKED, type Part, paired, partsOf } from "../../render/parts.ts";
 import { count } from "../../render/text.ts";
+import { utcMinute } from "../../render/time.ts";
 
 /** One record's share of a history: its entries up to the point at which the next was forked. */
 interface Stretch {
@@ -38,8 +39,10 @@ export function history(store: Store, session: Session): AsyncIterable<Part> {
 
 async function* unpaired(store: Store, session: Session): AsyncGenerator<Part> {
   for (const [generation, { id, header, until }] of (await lineage(store, session)).entries()) {
-    if (generation === 0 && header.parent?.relation === "fork") {
-      const label = `Session ${header.parent.id} was deleted, so this starts with what its fork kept`;
+    const { parent } = header;
+    // A fork at entry 0 was imported, and holds all of its own history.
+    if (generation === 0 && parent?.relation === "fork" && parent.seq > 0) {
+      const label = `Session ${parent.id} was deleted or is elsewhere, so this starts with what its fork kept`;
       yield { kind: "mark", tone: "change", label };
     }
     for await (const line of store.read(id)) {

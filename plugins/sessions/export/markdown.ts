@@ -1,8 +1,9 @@
 // A session as Markdown that reads well both rendered and in a pager.
 import { type InputBlock, type Session, type Store, textOf, titleOf } from "../../../core/index.ts";
 import { NO_RAW_HTML } from "../../render/html/markdown.ts";
-import { diffOf, type Part, type ToolPart, utcMinute } from "../../render/parts.ts";
+import { diffOf, type Part, type ToolPart } from "../../render/parts.ts";
 import { inert, oneLine } from "../../render/text.ts";
+import { utcMinute } from "../../render/time.ts";
 import { factsOf, history } from "./history.ts";
 
 export async function* renderMarkdown(store: Store, session: Session): AsyncGenerator<string> {
@@ -11,7 +12,7 @@ export async function* renderMarkdown(store: Store, session: Session): AsyncGene
   let answering = false;
   for await (const part of history(store, session)) {
     if (part.kind === "prompt") answering = false;
-    else if (!answering && part.kind !== "mark") {
+    else if (!answering && part.kind !== "mark" && part.kind !== "aside") {
       answering = true;
       yield "\n## Assistant\n";
     }
@@ -28,13 +29,19 @@ function blocksOf(part: Part): string[] {
     }
     case "reply":
       return [prose(part.text)];
+    case "reasoning":
+      return [aside("Reasoning", part.text)];
     case "aside":
-      return [quoted(`*${literal(part.label)}*\n\n${prose(part.text)}`)];
+      return [aside(part.label, part.text)];
     case "tool":
       return toolBlocks(part);
     case "mark":
       return ["---", `**${literal(part.label)}**`, part.text ? quoted(prose(part.text)) : ""];
   }
+}
+
+function aside(label: string, text: string): string {
+  return quoted(`*${literal(label)}*\n\n${prose(text)}`);
 }
 
 function toolBlocks({ name, call, result }: ToolPart): string[] {

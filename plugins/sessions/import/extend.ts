@@ -57,7 +57,7 @@ export async function extend(
     if (draft.type === "edit") {
       follow(draft.reason);
     } else {
-      const aside = draft.aside ?? (mark.continued ? "imported" : undefined);
+      const aside = mark.continued ? "imported" : draft.aside;
       add({ ...draft, message: unseenPart(draft.message, written, mark), aside }, at);
     }
     if (length < BATCH_LENGTH) continue;

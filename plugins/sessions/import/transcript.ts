@@ -56,7 +56,7 @@ export class Transcript {
       if (!("message" in from)) {
         // Search skips our own summaries, but this one may be all that is left of its originals.
         const message = userMessage(from.summary ?? "", "summary");
-        if (from.summary) yield this.#message({ ...from, message, aside: "imported" });
+        if (from.summary) yield this.#message({ ...from, message, aside: "compacted" });
         yield this.#edit(this.#compaction(from), from);
       } else if (from.message.content.length > 0 || from.message.role === "tool_result") {
         yield this.#message(from);

@@ -1,6 +1,7 @@
 // What a rewind would do, or did, in words and as data.
 import { relative } from "node:path";
 import type { Look } from "../../contracts/index.ts";
+import { movedByRewind } from "../../render/parts.ts";
 import { table } from "../../render/table.ts";
 import { count } from "../../render/text.ts";
 import { ago } from "../../render/time.ts";
@@ -24,9 +25,7 @@ export interface Plan {
 export function describe({ point, workspace, conversation, files }: Plan, done: boolean): string {
   const lines = [`${done ? "Rewound" : "Rewind"} to before entry ${point.seq}: ${point.text}`];
   if (conversation) {
-    const { removed, restored } = conversation;
-    const back = restored > 0 ? `, ${restored} brought back` : "";
-    lines.push(`Conversation: ${count(removed, "message")} taken out of the context${back}.`);
+    lines.push(`Conversation: ${movedByRewind(conversation.removed, conversation.restored)}.`);
   }
   if (files) lines.push(files.length > 0 ? "Files:" : "Files: none to restore.");
   for (const file of files ?? []) {

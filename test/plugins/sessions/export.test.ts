@@ -5,6 +5,7 @@ import { userMessage } from "../../../core/index.ts";
 import { fakeModel } from "../../support/fake-model.ts";
 import { appendRecord, reply, toolCall, toolResult, writeRecord } from "../../support/records.ts";
 import { type World, world } from "../../support/world.ts";
+import { jsonl, SAMPLES } from "./import/sources.ts";
 
 const exported = async (w: World, id: string, format = "md") =>
   (await w.run(["session", "export", id, "--format", format])).stdout;
@@ -169,4 +170,23 @@ test("with --json an export is one JSON document", async () => {
     const document = JSON.parse((await w.run([...args, "--json"])).stdout);
     expect(document).toEqual({ session_id: "s", format, content: (await w.run(args)).stdout });
   }
+});
+
+test("an imported summary is shown once, and only what the model wrote is under its heading", async () => {
+  using w = world({ files: { "codex.jsonl": jsonl(SAMPLES["codex.jsonl"]) } });
+  const [{ session_id: id }] = (await w.json(["import", "codex.jsonl"])).imported;
+  expect((await exported(w, id, "html")).match(/gist/g)).toHaveLength(1);
+  expect(await exported(w, id)).toMatch(/Added by the agent.*\n## You/s);
+  expect((await exported(w, id)).match(/^## \w+/gm)).toEqual(["## You", "## Assistant"]);
+});
+
+test("a rewind's mark says what it did", async () => {
+  using w = world();
+  writeRecord(w.home, "s", ["one", reply("two")]);
+  for (const scope of ["files", "conversation"])
+    await w.run(["session", "rewind", "s", "3", scope]);
+  expect((await exported(w, "s")).match(/(?<=^\*\*).*(?=\*\*$)/gm)).toEqual([
+    "The files were rewound",
+    "Rewound: 2 messages taken out of the context",
+  ]);
 });
