@@ -10,6 +10,7 @@ import {
   Ledger,
   type Line,
   mend,
+  parseEntry,
   type State,
   type Store,
 } from "../../core/index.ts";
@@ -36,13 +37,15 @@ export async function stateAt(store: Store, id: string, seq: number): Promise<St
   }
   const ledger = new Ledger();
   for await (const line of store.read(id, from)) {
-    if (line.unfinished || (entryOn(line)?.seq ?? 0) > seq) break;
-    ledger.take(decoder.decode(line.bytes));
+    const text = decoder.decode(line.bytes);
+    const entry = parseEntry(text);
+    if (line.unfinished || (entry && entry.seq > seq)) break;
+    ledger.take(text, entry);
   }
   return ledger.state;
 }
 
-export type Insertion = NonNullable<Change["insert"]>[number];
+type Insertion = NonNullable<Change["insert"]>[number];
 
 /** A context ready to insert, with every call answered. Messages that this adds have no id. */
 export async function withPairsMended(

@@ -15,7 +15,7 @@ const ALL = { value: ":all", label: "All workspaces…" };
 const OLDER = { value: ":older", label: "Older sessions…" };
 const BACK = { value: ":back", label: "Back to the list" };
 
-export interface Picking {
+interface Picking {
   user: User;
   /** Without this, every workspace. */
   workspace?: string;

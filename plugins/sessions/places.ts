@@ -1,6 +1,7 @@
 // A session's folder, as people read it.
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
+import { resolve } from "node:path";
 import type { SessionSummary } from "../contracts/index.ts";
 
 export function isFolder(path: string): boolean {
@@ -14,6 +15,11 @@ export function isFolder(path: string): boolean {
 
 export function isInside(path: string, folder: string): boolean {
   return `${path}/`.startsWith(folder.replace(/\/?$/, "/"));
+}
+
+/** A path that no shell has seen, so that `~` is still in it. */
+export function typedPath(folder: string, typed: string): string {
+  return resolve(folder, typed.replace(/^~(?=\/|$)/, homedir));
 }
 
 export function shortPath(path: string): string {

@@ -13,7 +13,7 @@ import {
   replay,
 } from "../../core/index.ts";
 
-export interface Rebuilt {
+interface Rebuilt {
   /** `undefined` when the record, as it now reads, names no model there. */
   request?: ModelRequest;
   /** `undefined` when that version of the adapter is absent. */

@@ -25,21 +25,18 @@ export default definePlugin({
     });
     host.register("command", {
       name: "resume",
+      access: "read",
       shell: false,
       usage: "[all|ID]",
       summary: "Go on in another session",
-      run: async (call) => (await import("./resume.ts")).switchSession(host, call),
+      run: async (call) => (await import("./switch.ts")).switchSession(host, call),
     });
     host.register("command", {
       name: "new",
       access: "read",
       shell: false,
       summary: "Start a new session, with the same folder, model and permissions",
-      async run(call) {
-        const session = await (await import("../choices.ts")).successor(host, call);
-        const back = call.session?.saved ? ` /resume ${call.session.id} goes back.` : "";
-        return { session, text: `New session.${back}`, data: { session_id: session.id } };
-      },
+      run: async (call) => (await import("./switch.ts")).newSession(host, call),
     });
   },
 });

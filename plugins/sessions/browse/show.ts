@@ -5,7 +5,6 @@ import {
   type Message,
   modelName,
   type Session,
-  SkeinError,
   type Store,
   textOf,
   titleOf,
@@ -15,18 +14,14 @@ import type { CommandCall, Look, Outcome } from "../../contracts/index.ts";
 import { paint } from "../../render/paint.ts";
 import { count, oneLine } from "../../render/text.ts";
 import { localTime } from "../../render/time.ts";
+import { refuseArguments } from "../arguments.ts";
 import { isFolder } from "../places.ts";
 
 const EXCERPT_COLUMNS = 200;
 
-export async function show(
-  host: Host,
-  { session, args }: CommandCall & { session: Session },
-): Promise<Outcome> {
-  if (args.length > 0) {
-    const advice = "It shows the open session. /resume lists the others, and /help the commands.";
-    throw new SkeinError("usage", `/session does not take "${args[0]}". ${advice}`);
-  }
+export async function show(host: Host, call: CommandCall & { session: Session }): Promise<Outcome> {
+  refuseArguments(call, "/session", "It shows the open session, and /resume lists the others.");
+  const { session } = call;
   const store = host.use("store");
   await session.refresh();
   const { id, header, state } = session;

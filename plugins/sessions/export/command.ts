@@ -1,10 +1,9 @@
 // Choosing an export's format and place.
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { extname, join, resolve } from "node:path";
 import { type Host, jsonLine, type Session, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, Exporter, Outcome } from "../../contracts/index.ts";
-import { isFolder } from "../places.ts";
+import { isFolder, typedPath } from "../places.ts";
 import { writeNewFile } from "./file.ts";
 
 type Call = CommandCall & { session: Session };
@@ -35,7 +34,7 @@ export async function exportFromSlash(host: Host, call: Call): Promise<Outcome> 
   if (call.options.format === undefined && findFormat(host, typed)) {
     return save(host, { ...call, options: { format: typed } }, call.workspace);
   }
-  return save(host, call, resolve(call.workspace, typed.replace(/^~(?=\/|$)/, homedir())));
+  return save(host, call, typedPath(call.workspace, typed));
 }
 
 /** Writes the file `target`, or when that is a folder, a file in it named after the session. */

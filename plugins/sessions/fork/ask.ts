@@ -1,5 +1,6 @@
-import { type Host, type Session, SkeinError, textOf, titleFrom } from "../../../core/index.ts";
+import { type Host, type Session, textOf, titleFrom } from "../../../core/index.ts";
 import type { CommandCall, Outcome } from "../../contracts/index.ts";
+import { refuseArguments } from "../arguments.ts";
 import { fork } from "./fork.ts";
 
 const END = { value: "end", label: "The end" };
@@ -10,7 +11,7 @@ export async function askAndFork(
   call: CommandCall & { session: Session },
 ): Promise<Outcome> {
   const { session, user, options, signal } = call;
-  if (call.args.length > 0) throw new SkeinError("usage", "/fork takes only --at SEQ.");
+  refuseArguments(call, "/fork", "To fork at an earlier entry, use --at SEQ.");
   // Prompts that came with an earlier fork are entries of the parent.
   const prompts = session.state.context.filter(
     ({ id, message }) =>

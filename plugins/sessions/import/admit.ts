@@ -14,8 +14,8 @@ import {
 /** Other agents cut their outputs well below this, so nearly all stay as their model saw them. */
 const MAX_INLINE_LENGTH = 128_000;
 const EXCERPT_LENGTH = 32_000;
-/** Of base64: the most that every provider takes. */
-const MAX_IMAGE_LENGTH = 5 * 1024 * 1024;
+/** 5 MiB as base64, which is the most that every provider takes. */
+const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
 
 const SIGNATURES: [start: RegExp, type: string][] = [
   [/^\x89PNG\r\n/, "image/png"],
@@ -37,11 +37,10 @@ function isText(block: InputBlock): block is TextBlock {
 
 function checked(image: ImageBlock, lost: (what: string) => TextBlock): InputBlock {
   const bytes = Buffer.from(image.data, "base64");
-  const data = bytes.toString("base64");
-  if (data.length > MAX_IMAGE_LENGTH) return lost("an image over 5 MiB");
+  if (bytes.length > MAX_IMAGE_BYTES) return lost("an image over 3.75 MiB");
   const media_type = SIGNATURES.find(([start]) => start.test(bytes.toString("latin1", 0, 12)))?.[1];
   return media_type
-    ? { type: "image", media_type, data }
+    ? { type: "image", media_type, data: bytes.toString("base64") }
     : lost("an image that is no PNG, JPEG, GIF or WebP");
 }
 

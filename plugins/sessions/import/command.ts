@@ -1,12 +1,10 @@
 // `skein import`: finding the files, importing each, and counting up.
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { type Host, messageOf, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, ImportFormat, Outcome } from "../../contracts/index.ts";
 import { count } from "../../render/text.ts";
-import { isFolder, shortPath } from "../places.ts";
+import { isFolder, shortPath, typedPath } from "../places.ts";
 import { type Formats, importFile, reasonFor } from "./file.ts";
-import { type Found, findFiles } from "./files.ts";
+import { type Found, findFiles } from "./find.ts";
 import type { Job } from "./job.ts";
 import { MEGABYTE, pacer } from "./pace.ts";
 import { Remarks } from "./remarks.ts";
@@ -14,9 +12,7 @@ import { ALREADY_IMPORTED, type Report, summary } from "./report.ts";
 import { Source } from "./source.ts";
 
 export async function runImport(host: Host, call: CommandCall): Promise<Outcome> {
-  const paths = call.args.map((path) =>
-    resolve(call.workspace, path.replace(/^~(?=\/|$)/, homedir())),
-  );
+  const paths = call.args.map((path) => typedPath(call.workspace, path));
   const report: Report = { imported: [], skipped: [], warnings: [] };
   const files = paths.length > 0 ? findFiles(paths) : await usualFiles(host, call);
   if (typeof files === "string") return { text: files, data: report };
@@ -94,10 +90,10 @@ async function loadFormats(host: Host): Promise<Formats> {
 /** What is in each agent's usual folder, once the user agrees. Otherwise what to tell them. */
 async function usualFiles(
   host: Host,
-  { user, options, signal }: CommandCall,
+  { user, options, signal, workspace }: CommandCall,
 ): Promise<Found[] | string> {
   const places = host.all("importer").flatMap(({ name, folder }) => {
-    const path = folder?.();
+    const path = folder && typedPath(workspace, folder());
     return path ? [{ name, path, files: isFolder(path) ? findFiles([path]) : [] }] : [];
   });
   const used = places.filter(({ files }) => files.length > 0).reverse();

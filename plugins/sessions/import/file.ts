@@ -1,10 +1,10 @@
 // Importing one file: recognising its format, and saying what became of it.
 import { type JsonObject, messageOf, SkeinError } from "../../../core/index.ts";
 import type { ImportFormat } from "../../contracts/index.ts";
+import { isArchive, unpackArchive } from "./archive/unpack.ts";
 import type { Job, Landed } from "./job.ts";
 import { landConversations } from "./land.ts";
 import { MAX_ROW_BYTES, type Source } from "./source.ts";
-import { isArchive, unpackArchive } from "./unpack.ts";
 
 /** A file may open with this much damage, or bookkeeping that no importer knows. */
 const ROWS_TRIED = 200;

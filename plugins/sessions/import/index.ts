@@ -18,7 +18,7 @@ export default definePlugin({
       name: "jsonl",
       mediaType: "application/jsonl",
       async *render(session) {
-        yield* (await import("./archive.ts")).packArchive(host, session);
+        yield* (await import("./archive/pack.ts")).packArchive(host, session);
       },
     });
   },

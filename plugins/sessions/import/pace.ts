@@ -1,6 +1,6 @@
 // What a long import owes the rest of the process: progress, a turn for signals, and memory.
 import type { CommandCall } from "../../contracts/index.ts";
-import type { Found } from "./files.ts";
+import type { Found } from "./find.ts";
 import type { Job } from "./job.ts";
 
 export const MEGABYTE = 1_000_000;

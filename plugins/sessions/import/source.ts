@@ -8,7 +8,7 @@ const CHUNK_BYTES = 1024 * 1024;
 /** Of one line, or of a file that is one JSON document. Either is parsed whole. */
 export const MAX_ROW_BYTES = 128 * 1024 * 1024;
 
-export interface SourceLine {
+interface SourceLine {
   /** From 1. */
   number: number;
   start: number;

@@ -1,7 +1,5 @@
 // Moving a session to another folder, by a recorded setup and a word to the model.
 import { realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import {
   type Host,
   type Session,
@@ -10,7 +8,7 @@ import {
   userMessage,
 } from "../../../core/index.ts";
 import type { LaunchContext } from "../../contracts/index.ts";
-import { isFolder, shortPath } from "../places.ts";
+import { isFolder, shortPath, typedPath } from "../places.ts";
 import moved from "./moved.md" with { type: "text" };
 
 const ELSEWHERE = "elsewhere";
@@ -66,7 +64,7 @@ async function replacement(host: Host, session: Session, user?: User): Promise<s
 async function askFolder(user: User, here: string, question: string): Promise<string | undefined> {
   const typed = (await user.input(question))?.trim();
   if (!typed) return undefined;
-  const path = resolve(here, typed.replace(/^~(?=\/|$)/, homedir()));
+  const path = typedPath(here, typed);
   if (isFolder(path)) return realpathSync(path);
   return askFolder(user, here, `${path} is not a folder. Which folder?`);
 }

@@ -31,7 +31,7 @@ export async function rewind(host: Host, call: Call): Promise<Outcome> {
   const user = options.yes === true ? undefined : call.user;
   const { target, scope: given } = readArguments(call.args);
   await session.refresh();
-  const { points } = await readPast(host, session, signal);
+  const { points } = await readPast(host, call);
   if (points.length === 0) throw new SkeinError("usage", "There is nothing to rewind yet.");
   if (target === undefined && !call.user) {
     const data = { points: points.map(({ copiedBy: _, ...point }) => point) };
@@ -102,8 +102,8 @@ async function pickPoint(call: Call, points: readonly Point[]): Promise<Point | 
 }
 
 async function plan(host: Host, call: Call, point: Point): Promise<Required<Plan>> {
-  const { session, workspace, user, options, signal } = call;
-  const { changes } = await readPast(host, session, signal);
+  const { session, workspace, user, options } = call;
+  const { changes } = await readPast(host, call);
   const planned = await planFiles(
     host,
     changes.filter(({ seq }) => seq >= point.seq),

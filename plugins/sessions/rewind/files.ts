@@ -19,7 +19,7 @@ export type Restore = {
   earlier?: Buffer;
   current?: Buffer;
 };
-export type Conflict = { path: string; action: "keep"; reason: string };
+type Conflict = { path: string; action: "keep"; reason: string };
 export type FilePlan = Restore | Conflict;
 
 /** What undoing these changes would do to each file. Those that are as they were are left out. */

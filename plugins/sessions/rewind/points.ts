@@ -12,6 +12,7 @@ import {
   textOf,
   titleFrom,
 } from "../../../core/index.ts";
+import type { CommandCall } from "../../contracts/index.ts";
 import { claimOf } from "../history.ts";
 import { isInside } from "../places.ts";
 import { subAgentsOf } from "../sub-agents.ts";
@@ -50,8 +51,10 @@ export interface Past {
 
 const UNDOABLE = { summary: "(a compaction)", clear: "(a clear)", rewind: "(a rewind)" };
 
-export async function readPast(host: Host, session: Session, signal: AbortSignal): Promise<Past> {
-  const { workspace } = await session.plan();
+export async function readPast(
+  host: Host,
+  { session, workspace, signal }: CommandCall & { session: Session },
+): Promise<Past> {
   const { points, changes, delegated } = await scan(host, session.id, workspace, signal);
   const agents = delegated ? await subAgentsOf(host, session.header) : [];
   // Parents first, so that an agent's own agents take its place.

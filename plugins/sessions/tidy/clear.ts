@@ -1,8 +1,11 @@
 import type { Drafts, Session, State } from "../../../core/index.ts";
-import type { Outcome } from "../../contracts/index.ts";
+import type { CommandCall, Outcome } from "../../contracts/index.ts";
 import { count } from "../../render/text.ts";
+import { refuseArguments } from "../arguments.ts";
 
-export async function clear(session: Session): Promise<Outcome> {
+export async function clear(call: CommandCall & { session: Session }): Promise<Outcome> {
+  refuseArguments(call, "/clear", "It empties the whole context. /compact keeps a summary.");
+  const { session } = call;
   let cleared = 0;
   const edit = ({ context, values }: State): Drafts => {
     cleared = context.length;

@@ -9,6 +9,7 @@ import {
 } from "../../../core/index.ts";
 import type { CommandCall, Outcome } from "../../contracts/index.ts";
 import { count } from "../../render/text.ts";
+import { refuseArguments } from "../arguments.ts";
 import { successor } from "../choices.ts";
 import { subAgentsOf } from "../sub-agents.ts";
 
@@ -18,10 +19,8 @@ export async function deleteSession(
 ): Promise<Outcome> {
   const { session, user, signal } = call;
   const name = `"${titleOf(session.state)}" (${session.id})`;
-  if (call.args.length > 0) {
-    const advice = `For another, run "skein session delete ${call.args[0]}".`;
-    throw new SkeinError("usage", `/delete takes no id: it deletes the open session. ${advice}`);
-  }
+  const advice = 'It deletes the open session. For another, run "skein session delete ID".';
+  refuseArguments(call, "/delete", advice);
   if (!session.saved) return { text: "Nothing is saved yet.", data: { deleted: [] } };
   if (call.options.yes !== true) {
     if (!user)

@@ -75,3 +75,13 @@ test("a delete is refused while a turn runs", async () => {
   resolve(0);
   expect((await turn).code).toBe(0);
 });
+
+test("a command that takes no words does nothing when it is given some", async () => {
+  using model = fakeModel();
+  using w = world({ model });
+  const commands = ["/clear all", "/new fix it", "/delete other --yes", "/fork 4", "/session list"];
+  const stdin = ["one", ...commands, "two"].join("\n");
+  const { stderr } = await w.run(["--headless", "--session-id", "s"], { stdin });
+  expect(stderr.match(/does not take/g)).toHaveLength(commands.length);
+  expect([w.sessions(), lastSent(model)]).toEqual([["s"], "one\ndone\ntwo"]);
+});

@@ -15,8 +15,11 @@ import { type Field, isObject, list, object, string } from "./fields.ts";
 export function blocksOf(content: Field): readonly JsonObject[] {
   const items = Array.isArray(content) ? list(content) : [content ?? null];
   if (items.every(isObject)) return items;
-  const given = items.filter((item) => item !== null && !Array.isArray(item));
-  return given.map((item) => (isObject(item) ? item : { type: "text", text: String(item) }));
+  return items.flatMap<JsonObject>((item) => {
+    if (item === null) return [];
+    if (Array.isArray(item)) return { type: "list" };
+    return isObject(item) ? item : { type: "text", text: String(item) };
+  });
 }
 
 export function inputBlocks(content: Field, place: ImportPlace): InputBlock[] {

@@ -32,6 +32,8 @@ export function map(row: JsonObject, place: ImportPlace): ImportedRow {
 }
 
 function parentOf(row: JsonObject): string | null | undefined {
+  // Progress hangs off the entry that it is about, and the next message may hang off it in turn.
+  if (row.type === "progress") return undefined;
   // A compaction starts a new tree in the file, but goes on from the old one.
   if (row.subtype === "compact_boundary") return string(row.logicalParentUuid);
   return row.parentUuid === null && row.isCompactSummary !== true ? null : string(row.parentUuid);

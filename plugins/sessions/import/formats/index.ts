@@ -1,12 +1,10 @@
 // The formats of other agents, registered as anyone's would be.
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { definePlugin } from "../../../../core/index.ts";
 import type { Importer } from "../../../contracts/index.ts";
 
 /** A folder under an agent's home, which that agent's own variable may move. */
 function under(home: string, folder: string, variable = ""): () => string {
-  return () => join(process.env[variable] || join(homedir(), home), folder);
+  return () => `${process.env[variable] || `~/${home}`}/${folder}`;
 }
 
 /** Chat comes first, and so is asked last: a Rusty file looks like a chat list too. */

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { fakeModel } from "../../../support/fake-model.ts";
+import { childOf, writeRecord } from "../../../support/records.ts";
 import { terminal } from "../../../support/terminal.ts";
 import { FAKE_KEY, world } from "../../../support/world.ts";
 import { lastSent, listed, say, writes } from "../support.ts";
@@ -153,6 +154,21 @@ test("an export never overwrites a namesake, and a header cannot name a path", a
   expect(imported.map(({ session_id }) => session_id).join()).toMatch(/^\w{8},\w{8}$/);
   expect(warnings).toHaveLength(1);
   expect((await there.json(["session", "show", "s"])).title).toBe("theirs");
+});
+
+test("a damaged header in an export costs that line, not its session", async () => {
+  using here = world();
+  using there = world();
+  writeRecord(here.home, "s", ["the task"]);
+  writeRecord(here.home, "agent", ["a part of it"], {
+    ...childOf("s", 3, "s", "agent"),
+    workspace: "/part",
+  });
+  const { stdout } = await here.run(["session", "export", "s", "--format", "jsonl"]);
+  there.write("s.jsonl", stdout.replaceAll('"type":"header"', "?"));
+  const { imported } = await there.json(["import", "s.jsonl"]);
+  expect(imported).toMatchObject([{ title: "the task" }, { title: "a part of it" }]);
+  expect((await there.json(["import", "s.jsonl"])).imported).toEqual([]);
 });
 
 test("an export brings no permission along, whether it is new here or comes back", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { modelName, userMessage } from "../../../../core/index.ts";
 import { isoTime } from "../../../../plugins/sessions/import/times.ts";
-import { claude, codex, importer, jsonl, SAMPLES, TIME } from "./sources.ts";
+import { claude, codex, importer, jsonl, PNG, SAMPLES, TIME } from "./sources.ts";
 
 const EXPECTED = {
   "claude.jsonl": [
@@ -103,6 +103,31 @@ test("a missing parent and a damaged line are bridged, and named", async () => {
     /lines 2, 4: its parent.*\nline 3: damaged.*\nline 4: not imported.*hologram/,
   );
   expect(failed).toBe(false);
+});
+
+test("a conversation that goes on from a progress entry loses nothing written before it", async () => {
+  using it = await importer();
+  const { id } = await it.take("a.jsonl", [
+    claude.user("a", null, "one"),
+    claude.reply("b", "a", "two"),
+    claude.node("p", "a", { type: "progress" }),
+    claude.user("c", "p", "three"),
+  ]);
+  expect(await it.context(id)).toEqual(["user: one", "assistant: two", "user: three"]);
+});
+
+test("an image is kept up to 3.75 MiB, and what is left out is named", async () => {
+  using it = await importer();
+  const image = (size: number) => {
+    const data = Buffer.concat([Buffer.from(PNG, "base64")], size).toString("base64");
+    return { type: "image", source: { data } };
+  };
+  const content = [image(3_932_160), image(3_932_161), ["a list in a list"]];
+  const { id, warnings } = await it.take("a.jsonl", [claude.user("a", null, content)]);
+  expect(await it.context(id)).toEqual([
+    expect.stringMatching(/3\.75 MiB.*\n.*"list".* image\/png$/),
+  ]);
+  expect(warnings).toHaveLength(2);
 });
 
 test("a Claude Code compaction keeps the messages that it preserved", async () => {

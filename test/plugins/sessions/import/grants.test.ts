@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { Ledger, NO_USAGE } from "../../../../core/index.ts";
-import { withoutGrants } from "../../../../plugins/sessions/import/grants.ts";
+import { withoutGrants } from "../../../../plugins/sessions/import/archive/grants.ts";
 
 const setup = (permissions: string) => ({ workspace: "/w", permissions, system: "", tools: [] });
 const line = (entry: object) => JSON.stringify({ ...entry, seq: 1, at: "2025-01-01T00:00:00Z" });

@@ -7,7 +7,7 @@ import {
   narrower,
   parseEntry,
   type Setup,
-} from "../../../core/index.ts";
+} from "../../../../core/index.ts";
 
 const APPROVED = "approved";
 

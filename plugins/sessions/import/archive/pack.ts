@@ -1,7 +1,7 @@
 // The JSONL export: a record's lines unchanged, so that its hashes hold anywhere, then its blobs.
 // Its sub-agents' sessions follow in the same way.
-import type { Host, Session, Store } from "../../../core/index.ts";
-import { subAgentsOf } from "../sub-agents.ts";
+import type { Host, Session, Store } from "../../../../core/index.ts";
+import { subAgentsOf } from "../../sub-agents.ts";
 
 /** How a line that carries a piece of a blob starts. No entry does. */
 export const BLOB_LINE = '{"type":"blob",';

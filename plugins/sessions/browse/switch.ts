@@ -1,5 +1,8 @@
+// Leaving the open session for another.
 import type { Host } from "../../../core/index.ts";
 import type { CommandCall, Outcome } from "../../contracts/index.ts";
+import { refuseArguments } from "../arguments.ts";
+import { successor } from "../choices.ts";
 import { pickSession } from "../picker.ts";
 import { list } from "./list.ts";
 
@@ -16,4 +19,11 @@ export async function switchSession(host: Host, call: CommandCall): Promise<Outc
   if (id === undefined) return {};
   const session = await host.use("launcher").resume(id, { surface, user });
   return { session, data: { session_id: session.id } };
+}
+
+export async function newSession(host: Host, call: CommandCall): Promise<Outcome> {
+  refuseArguments(call, "/new", "Type the first prompt, or /rename, on a line of its own.");
+  const session = await successor(host, call);
+  const back = call.session?.saved ? ` /resume ${call.session.id} goes back.` : "";
+  return { session, text: `New session.${back}`, data: { session_id: session.id } };
 }

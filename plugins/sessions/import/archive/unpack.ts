@@ -2,8 +2,6 @@
 // but for the header's ids and the entries that grant a permission.
 import {
   claimedType,
-  type EntryOf,
-  FORMAT,
   isSafeName,
   type JsonObject,
   jsonLine,
@@ -11,27 +9,18 @@ import {
   readHeader,
   type SessionRef,
   SkeinError,
+  type Store,
   titleOf,
   type Writer,
-} from "../../../core/index.ts";
-import { BLOB_LINE } from "./archive.ts";
-import { grantsIn, withoutGrants } from "./grants.ts";
-import type { Job, Landed } from "./job.ts";
-import { type Slot, slotsOf } from "./slots.ts";
-import { rowIn } from "./source.ts";
+} from "../../../../core/index.ts";
+import type { Job, Landed } from "../job.ts";
+import { type Slot, slotsOf } from "../slots.ts";
+import { rowIn } from "../source.ts";
+import { contents, type Packed } from "./contents.ts";
+import { withoutGrants } from "./grants.ts";
+import { BLOB_LINE } from "./pack.ts";
 
 const BATCH_LENGTH = 8_000_000;
-const NO_GRANTS =
-  "its permission mode and approvals are not carried over. To widen them, resume with --permissions";
-
-/** One session's stretch of the file. */
-interface Packed {
-  header: EntryOf<"header">;
-  start: number;
-  end: number;
-  /** Where each piece of each blob is. */
-  blobs: Map<string, { pieces: number[]; size: number }>;
-}
 
 export function isArchive(row: JsonObject): boolean {
   return typeof row.seq === "number" && typeof row.at === "string" && "type" in row;
@@ -71,56 +60,16 @@ async function* placesFor(
   for await (const slot of slotsOf(store, uuid)) yield slot.header || !free ? slot : { id };
 }
 
-async function contents({ source, remarks, pace }: Job): Promise<Packed[]> {
-  const sessions: Packed[] = [];
-  const named: Set<string>[] = [];
-  for (const { number, start, text = "" } of source.lines()) {
-    await pace(start / source.size / 2);
-    const last = sessions.at(-1);
-    const entry = text.startsWith(BLOB_LINE) ? undefined : parseEntry(text);
-    if (entry && "format" in entry && entry.format > FORMAT) {
-      throw new SkeinError("failed", "a newer skein wrote it. Upgrade skein to import it");
-    }
-    if (entry && grantsIn(entry)) remarks.add(NO_GRANTS);
-    if (entry?.type === "header") {
-      if (last) last.end = start;
-      sessions.push({ header: entry, start, end: source.size, blobs: new Map() });
-      named.push(new Set());
-    } else if (!last) {
-      throw new SkeinError("failed", `line ${number}, the session's header, is damaged or missing`);
-    } else if (!entry && !addPiece(last, text, start)) {
-      remarks.add("damaged, and skipped", number);
-    } else if (entry?.type === "message" && entry.message.role === "tool_result") {
-      if (entry.message.blob) named.at(-1)?.add(entry.message.blob);
-    }
-  }
-  const bare = sessions.some(({ blobs }, at) =>
-    [...(named[at] ?? [])].some((name) => !blobs.has(name)),
-  );
-  if (bare) remarks.add('some spill files are not in it. "skein session export" includes them');
-  return sessions;
-}
-
-function addPiece({ blobs }: Packed, text: string, start: number): boolean {
-  const { name, offset, base64 } = rowIn(text) ?? {};
-  if (typeof name !== "string" || !isSafeName(name) || typeof base64 !== "string") return false;
-  const blob = blobs.get(name) ?? { pieces: [], size: 0 };
-  if (offset !== blob.size) return false;
-  blob.pieces.push(start);
-  blob.size += Buffer.byteLength(base64, "base64");
-  blobs.set(name, blob);
-  return true;
-}
-
 /** A damaged line comes along, so that its number is not used again and `verify` can name it. */
 async function* entryLines(
   { source, pace }: Job,
   { header, start, end }: Packed,
 ): AsyncGenerator<string> {
+  yield jsonLine(header);
   for (const { text, start: at } of source.lines(start, end)) {
     await pace((1 + at / source.size) / 2);
-    if (at === start) yield jsonLine(header);
-    else if (text !== undefined && !text.startsWith(BLOB_LINE)) yield withoutGrants(text);
+    if (text === undefined || text.startsWith(BLOB_LINE)) continue;
+    if (at > start || parseEntry(text)?.type !== "header") yield withoutGrants(text);
   }
 }
 
@@ -184,16 +133,17 @@ async function writeBlobs(
   const store = job.host.use("store");
   for (const [name, { pieces, size }] of blobs) {
     // A blob whose tool was still running at the last export has grown since.
-    let have = 0;
-    for await (const bytes of (stored.includes(name) && (await store.readBlob(header.id, name))) ||
-      []) {
-      have += bytes.length;
-    }
-    if (stored.includes(name) && have >= size) continue;
+    if (stored.includes(name) && (await sizeOf(store, header.id, name)) >= size) continue;
     await writer.removeBlob(name);
     for (const start of pieces) {
       const { base64 } = rowIn(job.source.lineAt(start).text) ?? {};
       await writer.appendBlob(name, Buffer.from(String(base64), "base64"));
     }
   }
+}
+
+async function sizeOf(store: Store, id: string, blob: string): Promise<number> {
+  let size = 0;
+  for await (const bytes of (await store.readBlob(id, blob)) ?? []) size += bytes.length;
+  return size;
 }
