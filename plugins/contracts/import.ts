@@ -16,7 +16,7 @@ import type { Awaitable, JsonObject, Message, TextBlock } from "../../core/index
 export interface Importer {
   name: string;
   /** Where `skein import` looks when it is given no path. It may start with `~/`. */
-  folder?(): string;
+  folder?: string;
   load(): Awaitable<ImportFormat>;
 }
 

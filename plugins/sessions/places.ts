@@ -1,4 +1,4 @@
-// A session's folder, as people read it.
+// Paths, as people type and read them.
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";

@@ -4,7 +4,7 @@ import { spelledOut } from "../text.ts";
 import { diffBlock, isDiff } from "./diff.ts";
 import { html, type Markup } from "./markup.ts";
 
-export interface Proposal {
+interface Proposal {
   arguments: JsonObject;
   preview?: string;
 }

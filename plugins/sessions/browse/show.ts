@@ -25,6 +25,7 @@ export async function show(host: Host, call: CommandCall & { session: Session })
   const store = host.use("store");
   await session.refresh();
   const { id, header, state } = session;
+  const { parent, imported } = header;
   const setup = state.setup ?? (await session.plan());
   const data = {
     id,
@@ -38,9 +39,9 @@ export async function show(host: Host, call: CommandCall & { session: Session })
     role: setup.role ?? null,
     permissions: setup.permissions,
     source: header.source,
-    parent_id: header.parent?.id ?? null,
-    relation: header.parent?.relation ?? null,
-    imported: header.imported ?? null,
+    parent_id: parent?.id ?? null,
+    relation: parent?.relation ?? null,
+    imported: imported ? { format: imported.format, path: imported.path } : null,
     last_seq: session.seq,
     context_messages: state.context.length,
     usage: state.usage,
@@ -50,7 +51,6 @@ export async function show(host: Host, call: CommandCall & { session: Session })
     const item = state.context.findLast(({ message }) => wanted(message) && textOf(message) !== "");
     return item && oneLine(textOf(item.message), EXCERPT_COLUMNS);
   };
-  const { parent, imported } = header;
   const rows: [string, string | null | undefined][] = [
     ["Title", data.title],
     ["Id", id],

@@ -1,6 +1,6 @@
 // Choosing an export's format and place.
 import { existsSync } from "node:fs";
-import { extname, join, resolve } from "node:path";
+import { basename, extname, join } from "node:path";
 import { type Host, jsonLine, type Session, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, Exporter, Outcome } from "../../contracts/index.ts";
 import { isFolder, typedPath } from "../places.ts";
@@ -13,7 +13,7 @@ const OTHER_NAMES: Record<string, string> = { markdown: "md", htm: "html" };
 
 export async function exportFromShell(host: Host, call: Call): Promise<Outcome> {
   const { output } = call.options;
-  if (typeof output === "string" && output !== "-") return save(host, call, resolve(output));
+  if (typeof output === "string" && output !== "-") return save(host, call, ".", output);
   const exporter = chooseFormat(host, call.options.format);
   const json = host.find("invocation")?.flags.json;
   return { stream: json ? asDocument(exporter, call.session) : exporter.render(call.session) };
@@ -32,17 +32,18 @@ export async function exportFromSlash(host: Host, call: Call): Promise<Outcome> 
   const typed = call.args.length === 1 ? (call.args[0] ?? "") : call.text;
   // `/export html` asks for that format, not for a file of that name.
   if (call.options.format === undefined && findFormat(host, typed)) {
-    return save(host, { ...call, options: { format: typed } }, call.workspace);
+    return save(host, { ...call, options: { format: typed } }, call.workspace, "");
   }
-  return save(host, call, typedPath(call.workspace, typed));
+  return save(host, call, call.workspace, typed);
 }
 
-/** Writes the file `target`, or when that is a folder, a file in it named after the session. */
-async function save(host: Host, call: Call, target: string): Promise<Outcome> {
+/** Writes the file `typed`, or when that is a folder, a file in it named after the session. */
+async function save(host: Host, call: Call, from: string, typed: string): Promise<Outcome> {
   const { session, signal } = call;
-  const inFolder = isFolder(target);
-  const implied = inFolder ? undefined : findFormat(host, extname(target).slice(1));
-  const exporter = chooseFormat(host, call.options.format ?? implied?.name);
+  const target = typedPath(from, typed);
+  const inFolder = typed.endsWith("/") || isFolder(target);
+  const format = call.options.format ?? (inFolder ? undefined : formatOfFile(host, target));
+  const exporter = chooseFormat(host, format);
   const path = inFolder ? freeName(join(target, `skein-${session.id}`), exporter.name) : target;
   await writeNewFile(path, exporter.render(session), signal);
   const data = { session_id: session.id, format: exporter.name, path };
@@ -57,8 +58,23 @@ function findFormat(host: Host, given: string): Exporter | undefined {
 function chooseFormat(host: Host, given: string | boolean = DEFAULT_FORMAT): Exporter {
   const exporter = findFormat(host, String(given));
   if (exporter) return exporter;
-  const names = host.all("exporter").map(({ name }) => name);
-  throw new SkeinError("usage", `--format cannot be "${given}". Use one of: ${names.join(", ")}.`);
+  throw new SkeinError("usage", `--format cannot be "${given}". Use one of: ${formats(host)}.`);
+}
+
+/** A file is never given a name that promises another format, unless `--format` says to. */
+function formatOfFile(host: Host, path: string): string | undefined {
+  const extension = extname(path).slice(1);
+  if (extension === "") return undefined;
+  if (findFormat(host, extension)) return extension;
+  const advice = `Give its extension, or --format, as one of: ${formats(host)}.`;
+  throw new SkeinError("usage", `"${basename(path)}" names no format. ${advice}`);
+}
+
+function formats(host: Host): string {
+  return host
+    .all("exporter")
+    .map(({ name }) => name)
+    .join(", ");
 }
 
 function freeName(stem: string, extension: string): string {

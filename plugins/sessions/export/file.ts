@@ -3,6 +3,8 @@ import { messageOf, SkeinError } from "../../../core/index.ts";
 
 /** A session may hold anything that its tools read, so its export starts as private as it is. */
 const OWNER_ONLY = 0o600;
+/** Most pieces are one short message, and a write costs more than making one. */
+const BATCH_LENGTH = 256 * 1024;
 
 /** Never overwrites, and leaves no part of a file behind when it fails. */
 export async function writeNewFile(
@@ -14,10 +16,15 @@ export async function writeNewFile(
     throw cannotWrite(path, error);
   });
   try {
+    let batch = "";
     for await (const piece of pieces) {
       signal.throwIfAborted();
-      await file.appendFile(piece);
+      batch += piece;
+      if (batch.length < BATCH_LENGTH) continue;
+      await file.appendFile(batch);
+      batch = "";
     }
+    await file.appendFile(batch);
   } catch (error) {
     await rm(path, { force: true });
     throw signal.aborted || error instanceof SkeinError ? error : cannotWrite(path, error);

@@ -93,7 +93,7 @@ async function usualFiles(
   { user, options, signal, workspace }: CommandCall,
 ): Promise<Found[] | string> {
   const places = host.all("importer").flatMap(({ name, folder }) => {
-    const path = folder && typedPath(workspace, folder());
+    const path = folder && typedPath(workspace, folder);
     return path ? [{ name, path, files: isFolder(path) ? findFiles([path]) : [] }] : [];
   });
   const used = places.filter(({ files }) => files.length > 0).reverse();

@@ -31,6 +31,8 @@ export class Outline {
   /** The first step of each node, by a hash of its id. */
   #nodes = new NodeTable();
   #lastSteps = new NodeTable();
+  /** Nearly every node follows the one before it, which so needs no look-up. */
+  #latest?: { id: string; end: number };
   #captions: NonNullable<ImportFacts["caption"]>[] = [];
 
   get length(): number {
@@ -72,6 +74,7 @@ export class Outline {
       this.tip = this.#parents.push(parent) - 1;
       parent = this.tip;
     }
+    if (node) this.#latest = { id: node.id, end: parent };
     return typeof node?.parent === "string" && linked === undefined ? "bridged" : "added";
   }
 
@@ -84,7 +87,7 @@ export class Outline {
 
   /** Equal for two sources whose first steps are the same. */
   digest(steps: number): string {
-    return Bun.hash(Float64Array.from(this.#fingerprints.slice(0, steps))).toString(16);
+    return Bun.hash(new Float64Array(this.#fingerprints.slice(0, steps))).toString(16);
   }
 
   title(): string | undefined {
@@ -93,6 +96,7 @@ export class Outline {
   }
 
   #endOf(id: string): number | undefined {
+    if (id === this.#latest?.id) return this.#latest.end;
     const key = hash(id);
     const first = this.#nodes.get(key);
     return first === undefined ? undefined : (this.#lastSteps.get(key) ?? Math.floor(first));

@@ -7,6 +7,7 @@ const LF = 0x0a;
 const CHUNK_BYTES = 1024 * 1024;
 /** Of one line, or of a file that is one JSON document. Either is parsed whole. */
 export const MAX_ROW_BYTES = 128 * 1024 * 1024;
+const OPENS_DOCUMENT = /^[[{]$|":\s*\[$/;
 
 interface SourceLine {
   /** From 1. */
@@ -20,8 +21,9 @@ export interface Row {
   line: number;
   /** Where to read it again, unless it is part of a document. */
   start?: number;
-  /** `undefined` when it is damaged. */
+  /** `undefined` when it is damaged, or too long to read. */
   value: JsonObject | undefined;
+  tooLong?: boolean;
 }
 
 export class Source implements Disposable {
@@ -76,23 +78,22 @@ export class Source implements Disposable {
     if (this.#document === undefined) this.#document = this.#readDocument();
     if (this.#document) return yield* this.#document;
     for (const { number, start, text } of this.lines()) {
-      yield { line: number, start, value: rowIn(text) };
+      yield { line: number, start, value: rowIn(text), tooLong: text === undefined };
     }
   }
 
   /** The rows of a file that is one JSON value, on one line or on many. */
   #readDocument(): Row[] | null {
-    const [first] = this.lines();
+    const [first, second] = this.lines();
     if (!first || this.size > MAX_ROW_BYTES) return null;
     let value = parse(first.text);
-    const alone = this.size - first.start - Buffer.byteLength(first.text ?? "") < 16;
-    if (value !== undefined && !alone) return null;
+    if (value !== undefined && second) return null;
     if (value === undefined) {
       try {
         value = JSON.parse(this.#read(0, this.size).toString().trim());
       } catch (error) {
-        // Such a first line opens a document. Any other is the damaged start of JSON Lines.
-        if (!/^[[{]$|":\s*\[$/.test(first.text ?? "")) return null;
+        // Any other first line is the damaged start of JSON Lines.
+        if (!(second ? OPENS_DOCUMENT : /^[[{]/).test(first.text ?? "")) return null;
         throw new SkeinError("failed", `it is not valid JSON (${messageOf(error)})`);
       }
     }

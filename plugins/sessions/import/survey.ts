@@ -30,14 +30,14 @@ export async function* survey(
   let line = 0;
   const remark = (what: string): void => remarks.add(what, line);
   const place = placeIn(source, remark);
-  for (const { line: number, start, value } of source.rows()) {
+  for (const { line: number, start, value, tooLong } of source.rows()) {
     line = number;
     const row = value && mapRow(format, value, place, remark);
     place.index += 1;
     // Most rows are still to be written, which is the other half of the work.
     const pause = pace((start ?? 0) / source.size / (row?.whole ? 1 : 2));
     if (pause) await pause;
-    if (!value) remark("damaged or over 128 MiB, and skipped");
+    if (!value) remark(tooLong ? "over 128 MiB, and skipped" : "damaged, and skipped");
     if (!row) continue;
     const outline = row.whole ? new Outline() : row.agent ? agentOf(row, agents) : main;
     const fate = outline.add(row);

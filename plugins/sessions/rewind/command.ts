@@ -13,7 +13,7 @@ import { planConversation } from "./conversation.ts";
 import { carryOut, type FilePlan, keep, planFiles, saveCurrent } from "./files.ts";
 import filesKept from "./files-kept.md" with { type: "text" };
 import filesRestored from "./files-restored.md" with { type: "text" };
-import { type Point, readPast } from "./points.ts";
+import { type Past, type Point, readPast } from "./points.ts";
 import { describe, diffs, document, type Plan, pointsTable } from "./report.ts";
 
 const SCOPES = ["both", "conversation", "files"] as const;
@@ -31,7 +31,9 @@ export async function rewind(host: Host, call: Call): Promise<Outcome> {
   const user = options.yes === true ? undefined : call.user;
   const { target, scope: given } = readArguments(call.args);
   await session.refresh();
-  const { points } = await readPast(host, call);
+  const readAt = session.seq;
+  const past = await readPast(host, call);
+  const { points } = past;
   if (points.length === 0) throw new SkeinError("usage", "There is nothing to rewind yet.");
   if (target === undefined && !call.user) {
     const data = { points: points.map(({ copiedBy: _, ...point }) => point) };
@@ -43,7 +45,7 @@ export async function rewind(host: Host, call: Call): Promise<Outcome> {
 
   let scope = given ?? "both";
   if (options.preview || user) {
-    const whole = await plan(host, call, point);
+    const whole = await plan(host, call, past, point);
     const preview = within(whole, scope);
     if (options.preview) {
       const text = host.secrets.mask([describe(preview, false), ...diffs(preview)].join("\n\n"));
@@ -58,9 +60,10 @@ export async function rewind(host: Host, call: Call): Promise<Outcome> {
     scope = chosen;
   }
   // Planned afresh under the lock, since files and the record may have changed during the question.
-  const done = await session.exclusive(async () =>
-    apply(host, call, await plan(host, call, point), scope),
-  );
+  const done = await session.exclusive(async () => {
+    const latest = session.seq === readAt ? past : await readPast(host, call);
+    return apply(host, call, await plan(host, call, latest, point), scope);
+  });
   return {
     text: describe(done, true),
     data: document(done, true),
@@ -78,8 +81,12 @@ function readArguments(args: readonly string[]): { target?: string; scope?: Scop
   throw new SkeinError("usage", `Rewind does not take "${odd}". ${usage}`);
 }
 
-function findPoint({ state }: Session, points: readonly Point[], target: string): Point {
-  const live = new Set(state.context.map(({ id }) => id));
+function liveIds({ state }: Session): Set<string> {
+  return new Set(state.context.map(({ id }) => id));
+}
+
+function findPoint(session: Session, points: readonly Point[], target: string): Point {
+  const live = liveIds(session);
   // `last` goes by the context, so that saying it again goes further back.
   const found = points.findLast(({ seq, kind }) =>
     target === "last" ? kind === "prompt" && live.has(String(seq)) : seq === Number(target),
@@ -91,7 +98,7 @@ function findPoint({ state }: Session, points: readonly Point[], target: string)
 }
 
 async function pickPoint(call: Call, points: readonly Point[]): Promise<Point | undefined> {
-  const live = new Set(call.session.state.context.map(({ id }) => id));
+  const live = liveIds(call.session);
   const options = points.toReversed().map(({ seq, at, kind, text }) => ({
     value: String(seq),
     label: text,
@@ -101,9 +108,13 @@ async function pickPoint(call: Call, points: readonly Point[]): Promise<Point | 
   return points.find(({ seq }) => String(seq) === answer);
 }
 
-async function plan(host: Host, call: Call, point: Point): Promise<Required<Plan>> {
+async function plan(
+  host: Host,
+  call: Call,
+  { changes }: Past,
+  point: Point,
+): Promise<Required<Plan>> {
   const { session, workspace, user, options } = call;
-  const { changes } = await readPast(host, call);
   const planned = await planFiles(
     host,
     changes.filter(({ seq }) => seq >= point.seq),

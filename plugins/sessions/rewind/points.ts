@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import {
-  callsOf,
   type Entry,
   entryOn,
   type Host,
@@ -55,8 +54,8 @@ export async function readPast(
   host: Host,
   { session, workspace, signal }: CommandCall & { session: Session },
 ): Promise<Past> {
-  const { points, changes, delegated } = await scan(host, session.id, workspace, signal);
-  const agents = delegated ? await subAgentsOf(host, session.header) : [];
+  const { points, changes } = await scan(host, session.id, workspace, signal);
+  const agents = await subAgentsOf(host, { id: session.id, uuid: session.header.uuid });
   // Parents first, so that an agent's own agents take its place.
   const began = new Map<string, number>();
   for (const { id, parent } of agents.reverse()) {
@@ -70,14 +69,8 @@ export async function readPast(
   return { points, changes };
 }
 
-async function scan(
-  host: Host,
-  id: string,
-  workspace: string,
-  signal: AbortSignal,
-): Promise<Past & { delegated: boolean }> {
+async function scan(host: Host, id: string, workspace: string, signal: AbortSignal): Promise<Past> {
   const past: Past = { points: [], changes: [] };
-  let delegated = false;
   let then = workspace;
   for await (const line of host.use("store").read(id)) {
     signal.throwIfAborted();
@@ -85,9 +78,6 @@ async function scan(
     if (!entry) continue;
     for (const point of pointsIn(entry)) past.points.push(point);
     if (entry.type === "setup") then = entry.setup.workspace;
-    if (entry.type === "message") {
-      delegated ||= callsOf(entry.message).some(({ name }) => name === "agent");
-    }
     if (entry.type !== "fact" || entry.name !== "file_change" || !isChange(entry.data)) continue;
     const { path } = entry.data;
     // A project that moved took its files along.
@@ -95,7 +85,7 @@ async function scan(
     const now = moved ? join(workspace, relative(then, path)) : path;
     past.changes.push({ ...entry.data, path: now, session: id, seq: entry.seq, at: entry.at });
   }
-  return { ...past, delegated };
+  return past;
 }
 
 function pointsIn(entry: Entry): Point[] {

@@ -21,12 +21,13 @@ export async function deleteSession(
   const name = `"${titleOf(session.state)}" (${session.id})`;
   const advice = 'It deletes the open session. For another, run "skein session delete ID".';
   refuseArguments(call, "/delete", advice);
-  if (!session.saved) return { text: "Nothing is saved yet.", data: { deleted: [] } };
+  const nothing = { session_id: session.id, deleted: [] };
+  if (!session.saved) return { text: "Nothing is saved yet.", data: nothing };
   if (call.options.yes !== true) {
     if (!user)
       throw new SkeinError("usage", `Deleting ${name} cannot be undone. Add --yes to do it.`);
     const sure = await user.confirm(`Delete ${name}? This cannot be undone.`, signal);
-    if (!sure) return { text: "Nothing was deleted.", data: { deleted: [] } };
+    if (!sure) return { text: "Nothing was deleted.", data: nothing };
   }
 
   const next = await successor(host, call);

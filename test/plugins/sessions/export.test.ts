@@ -130,6 +130,8 @@ test("--output writes a private file in the format of its extension, and never o
   for (const [flags, code, words] of [
     [["-o", "a.HTML", "--format", "md"], 2, "exists already"],
     [["-o", "missing/a.md"], 1, "its folder does not exist"],
+    [["-o", "missing/"], 1, "its folder does not exist"],
+    [["-o", "a.json"], 2, '"a.json" names no format'],
     [["-o", "a.HTML/a.md"], 1, "Cannot write"],
     [["-o", "b.md", "--format", "pdf"], 2, "Use one of: md, html"],
   ]) {

@@ -74,6 +74,7 @@ function stepsOf(row: JsonObject, place: ImportPlace): ImportStep[] {
       return [{ keep: from ? { from } : undefined }];
     }
     default:
+      if (content) place.lost(`an entry of type "${string(row.type)}"`);
       return [];
   }
 }

@@ -48,6 +48,7 @@ export function map(row: JsonObject, place: ImportPlace): ImportedRow {
       if (payload.type === "thread_rolled_back") return { undo: whole(payload.num_turns) };
       return { facts: { title: string(payload.thread_name) } };
     default:
+      if (payload.content) place.lost(`a line of type "${string(row.type)}"`);
       return {};
   }
 }

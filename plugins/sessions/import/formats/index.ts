@@ -3,8 +3,8 @@ import { definePlugin } from "../../../../core/index.ts";
 import type { Importer } from "../../../contracts/index.ts";
 
 /** A folder under an agent's home, which that agent's own variable may move. */
-function under(home: string, folder: string, variable = ""): () => string {
-  return () => `${process.env[variable] || `~/${home}`}/${folder}`;
+function under(home: string, folder: string, variable = ""): string {
+  return `${process.env[variable] || `~/${home}`}/${folder}`;
 }
 
 /** Chat comes first, and so is asked last: a Rusty file looks like a chat list too. */

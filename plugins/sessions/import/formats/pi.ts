@@ -46,6 +46,7 @@ function entrySteps(row: JsonObject, place: ImportPlace): ImportStep[] {
       place.lost("an edit to the context");
       return [];
     default:
+      if (isObject(row.message)) place.lost(`an entry of type "${string(row.type)}"`);
       return [];
   }
 }

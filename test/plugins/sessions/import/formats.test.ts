@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { modelName, userMessage } from "../../../../core/index.ts";
 import { isoTime } from "../../../../plugins/sessions/import/times.ts";
-import { claude, codex, importer, jsonl, PNG, SAMPLES, TIME } from "./sources.ts";
+import { claude, codex, importer, jsonl, PNG, pi, SAMPLES, TIME } from "./sources.ts";
 
 const EXPECTED = {
   "claude.jsonl": [
@@ -114,6 +114,19 @@ test("a conversation that goes on from a progress entry loses nothing written be
     claude.user("c", "p", "three"),
   ]);
   expect(await it.context(id)).toEqual(["user: one", "assistant: two", "user: three"]);
+});
+
+test("a message in an entry of an unknown type is reported, and bookkeeping is not", async () => {
+  using it = await importer();
+  const message = { role: "user", content: "words" };
+  for (const [name, rows] of Object.entries({
+    claude: [claude.user("a", null, "one"), { type: "new", message }, { type: "other" }],
+    codex: [codex.item(message), codex.line("new", message), codex.line("other", {})],
+    pi: [pi("a", null, "user", "one"), { type: "new", message }, { type: "other" }],
+  })) {
+    const { warnings } = await it.take(`${name}.jsonl`, rows);
+    expect(warnings).toMatchObject([{ warning: expect.stringMatching(/^line 2: .* type "new"$/) }]);
+  }
 });
 
 test("an image is kept up to 3.75 MiB, and what is left out is named", async () => {
