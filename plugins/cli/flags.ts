@@ -39,16 +39,17 @@ export interface Arguments {
   words: string[];
   /** How many of `words` came before `--`. */
   bare: number;
+  /** Where in the command line the known flags and their values are. */
+  flagged: number[];
+  /** The first flag that is not known. */
+  unknown?: string;
 }
 
-/**
- * With no `extra`, unknown options pass: plugins, which may own them, are found by this first
- * reading. With `extra`, it is the last word.
- */
+/** Flags that neither skein nor `extra` knows are left out: a plugin may yet own them. */
 export function readArguments(argv: readonly string[], extra?: Options): Arguments {
   const known = { ...GLOBAL_OPTIONS, ...extra };
   const options: Record<string, string | boolean> = {};
-  const result: Arguments = { options, plugins: [], words: [], bare: Infinity };
+  const result: Arguments = { options, plugins: [], words: [], bare: Infinity, flagged: [] };
   const ahead = [...argv];
   for (let word = ahead.shift(); word !== undefined; word = ahead.shift()) {
     if (word === "--")
@@ -57,14 +58,13 @@ export function readArguments(argv: readonly string[], extra?: Options): Argumen
     const name = flag && nameOf(flag, known);
     if (flag === undefined) result.words.push(word);
     else if (name) {
+      const start = argv.length - ahead.length - 1;
       const value = takeValue(flag, known[name]?.value, inline, ahead);
       if (name === "plugin") result.plugins.push(String(value));
       if (name === "prompt" && name in options) throw usage(`Give ${flag} only once.`);
       options[name] = value;
-    } else if (extra) {
-      const advice = 'Run "skein --help", or put -- before text that starts with a dash.';
-      throw usage(`Unknown flag ${flag}. ${advice}`);
-    }
+      for (let at = start; at < argv.length - ahead.length; at++) result.flagged.push(at);
+    } else result.unknown ??= flag;
   }
   return result;
 }

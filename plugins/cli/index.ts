@@ -115,7 +115,10 @@ async function dispatch(
   // A misspelt flag leaves its value behind as a word, which must not take the blame.
   const isCommand =
     words && shellCommands(host).some(({ name }) => name.split(" ")[0] === words[0]);
-  const text = isCommand ? undefined : readArguments(argv, {}).words.join(" ") || undefined;
+  if (!isCommand && given.unknown) {
+    const advice = 'Run "skein --help", or put -- before a prompt that starts with a dash.';
+    throw new SkeinError("usage", `Unknown flag ${given.unknown}. ${advice}`);
+  }
   if (flags.prompt !== undefined && given.words.length > 0) {
     throw new SkeinError(
       "usage",
@@ -126,6 +129,7 @@ async function dispatch(
     terminal.showNotices();
     return runShellCommand(host, argv, words);
   }
+  const text = given.words.join(" ") || undefined;
   const surface = host.all("surface").findLast((each) => each.accepts(flags, text));
   if (!surface) throw new SkeinError("usage", 'Give a prompt with -p, or run "skein --help".');
   await host.emit("surface.start", { surface: surface.name });

@@ -2,8 +2,9 @@
 import { type Host, jsonLine, SkeinError } from "../../core/index.ts";
 import type { Command, Outcome } from "../contracts/index.ts";
 import { PLAIN, showOutcome } from "../render/outcome.ts";
+import { shellWord } from "../render/shell-word.ts";
 import { EXIT } from "../render/wire.ts";
-import { readArguments } from "./flags.ts";
+import { type Arguments, readArguments } from "./flags.ts";
 
 const SURFACE = "the command line";
 
@@ -38,6 +39,10 @@ export async function runShellCommand(
   const args = parsed.words.slice(command.name.split(" ").length);
   const id = command.needsSession ? args.shift() : undefined;
   const help = `See "skein ${command.name} --help".`;
+  if (parsed.unknown) {
+    const advice = command.usage ? ` If it is text, run: ${asText(argv, parsed, command)}` : "";
+    throw new SkeinError("usage", `Unknown flag ${parsed.unknown}. ${help}${advice}`);
+  }
   if (command.needsSession && id === undefined) {
     throw new SkeinError("usage", `"${command.name}" needs a session's id. ${help}`);
   }
@@ -64,6 +69,14 @@ export async function runShellCommand(
   );
   await print(host, outcome);
   return outcome.failed ? EXIT.error : EXIT.ok;
+}
+
+/** The same command line, with all that is no known flag after `--`. */
+function asText(argv: readonly string[], { flagged }: Arguments, { name }: Command): string {
+  const flags = argv.filter((_, at) => flagged.includes(at));
+  const rest = argv.filter((word, at) => !flagged.includes(at) && word !== "--");
+  const text = rest.slice(name.split(" ").length);
+  return `skein ${name} ${[...flags, "--", ...text].map(shellWord).join(" ")}`;
 }
 
 async function print(host: Host, outcome: Outcome): Promise<void> {

@@ -4,7 +4,7 @@ import type { Access, Awaitable, Session, User } from "../../core/index.ts";
  * Written once, and run by the shell, the REPL, the TUI and the control API.
  *
  * @example
- * host.register("command", { name: "hello", summary: "Say hello", run: ({ text }) => `Hello ${text}` });
+ * host.register("command", { name: "hello", summary: "Say hello", run: () => "Hello" });
  */
 export type Command = CommandInfo & (SessionCommand | PlainCommand);
 
@@ -16,7 +16,7 @@ interface CommandInfo {
   /** `false` keeps it out of the shell. */
   shell?: false;
   summary: string;
-  /** Its arguments in help, such as `TITLE` or `[QUERY]`. Without this it takes none. */
+  /** Its arguments in help, such as `TITLE` or `[QUERY]`. Without this the shell refuses any. */
   usage?: string;
   options?: Readonly<Record<string, CommandOption>>;
   /**

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "nod
 import { basename, join, resolve } from "node:path";
 import { checkName, SkeinError } from "../../core/index.ts";
 import type { CommandCall, Outcome } from "../contracts/index.ts";
+import { shellWord } from "../render/shell-word.ts";
 import { soleArgument } from "./argument.ts";
 import type { Candidate } from "./plan.ts";
 import test from "./scaffold/index.test.ts.txt" with { type: "text" };
@@ -37,10 +38,10 @@ export function scaffold(home: string, known: readonly Candidate[], call: Comman
   const use =
     path === join(plugins, name)
       ? "skein   (or /reload in a session)"
-      : `skein --plugin ${quoted(path)}`;
+      : `skein --plugin ${shellWord(path)}`;
   const steps = [
     `Edit   ${join(path, "index.ts")}`,
-    `Test   cd ${quoted(path)} && BUN_BE_BUN=1 skein test`,
+    `Test   cd ${shellWord(path)} && BUN_BE_BUN=1 skein test`,
     `Use    ${use}`,
   ];
   return { text: `Made the plugin "${name}".\n\n${steps.join("\n")}`, data };
@@ -70,8 +71,4 @@ function write(folder: string, files: Record<string, string>): void {
   for (const [name, text] of Object.entries(files)) {
     writeFileSync(join(folder, name), text, { mode: 0o600 });
   }
-}
-
-function quoted(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }

@@ -157,6 +157,10 @@ test("the exit status follows the final outcome", async () => {
 test.each([
   [["--bogus"], "--bogus"],
   [["--permission", "full", "-p", "a"], "Unknown flag --permission"],
+  [
+    ["search", "git", "--no-verify", "--limit", "2", "it's"],
+    "run: skein search --limit 2 -- git --no-verify 'it'\\''s'",
+  ],
   [["-p", "a", "-p", "b"], "only once"],
   [["-p", "a", "--cwd", "../home/config.toml/x"], "not a folder"],
   [["frobnicate"], '"frobnicate"'],
