@@ -3,6 +3,7 @@ declare module "bun" {
   interface CompileBuildOptions {
     aot?: boolean;
     allowCodeFromDisk?: boolean;
+    functionSource?: boolean;
     trim?: { allow?: string[]; remove?: string[] };
   }
 }

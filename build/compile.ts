@@ -8,12 +8,15 @@ import { writePluginTypes } from "./plugin-types.ts";
 export const ROOT: string = join(import.meta.dir, "..");
 export const EXECUTABLE: string = join(ROOT, "dist", "skein");
 
+/** Bun's machine code is experimental, so it is shipped only where every test runs on it. */
+const MACHINE_CODE_PLATFORM = "linux-x64";
+
 export interface Build {
   outfile?: string;
-  /** Bytecode, which takes seconds to make, in place of machine code, which starts sooner. */
+  /** Bytecode, which takes a second to make, in place of machine code, which starts sooner. */
   quick?: boolean;
-  /** Another platform than this one, which can only be given bytecode. */
-  target?: Bun.Build.CompileTarget;
+  /** Such as `darwin-arm64`. This machine's by default. */
+  platform?: string;
 }
 
 const RUNTIME: Bun.CompileBuildOptions = {
@@ -22,43 +25,53 @@ const RUNTIME: Bun.CompileBuildOptions = {
   autoloadBunfig: false,
   // Lets third-party plugins resolve their own node_modules.
   autoloadPackageJson: true,
-  // `skein plugin` needs Bun's package manager and test runner. Every API stays, for plugins.
-  trim: {
-    allow: ["cli", "test", "bundler", "jit"],
-    remove: ["lint", "fmt", "check", "aot", "repl", "create", "upgrade"],
-  },
 };
 
-export async function compile({ outfile = EXECUTABLE, quick, target }: Build = {}): Promise<void> {
+/** `skein plugin` needs Bun's package manager and test runner. Every API stays, for plugins. */
+const TOOLS_KEPT = ["cli", "test", "bundler"];
+const TOOLS_REMOVED = ["lint", "fmt", "check", "aot", "repl", "create", "upgrade"];
+
+export async function compile({
+  outfile = EXECUTABLE,
+  quick,
+  platform,
+}: Build = {}): Promise<void> {
   writePluginTypes(ROOT);
   await writePage(ROOT);
-  const form = quick || target ? bytecode(outfile, target) : machineCode(outfile);
-  const entrypoints = [join(ROOT, "build", "main.ts")];
-  await Bun.build({ entrypoints, format: "esm", plugins: [leanBlessed], ...form });
+  const here = `${process.platform}-${process.arch}`;
+  // Machine code can be made only for the platform that makes it.
+  const native = !quick && here === MACHINE_CODE_PLATFORM && (platform ?? here) === here;
+  const target = platform && { target: `bun-${platform}` as Bun.Build.CompileTarget };
+  await Bun.build({
+    entrypoints: [join(ROOT, "build", "main.ts")],
+    format: "esm",
+    plugins: [leanBlessed],
+    ...(native ? machineCode : bytecode)({ ...RUNTIME, outfile, ...target }),
+  });
 }
 
-function machineCode(outfile: string): Partial<Bun.BuildConfig> {
-  return { compile: { ...RUNTIME, outfile, aot: true, allowCodeFromDisk: true } };
+function machineCode(options: Bun.CompileBuildOptions): Partial<Bun.BuildConfig> {
+  const trim = { allow: TOOLS_KEPT, remove: TOOLS_REMOVED };
+  return {
+    compile: { ...options, trim, aot: true, allowCodeFromDisk: true, functionSource: false },
+  };
 }
 
-function bytecode(outfile: string, target: Build["target"]): Partial<Bun.BuildConfig> {
+function bytecode(options: Bun.CompileBuildOptions): Partial<Bun.BuildConfig> {
+  const trim = { allow: [...TOOLS_KEPT, "jit"], remove: TOOLS_REMOVED };
   return {
     bytecode: true,
     minify: true,
     // Without this, `import()` would not keep a library off the start-up path.
     splitting: true,
     // Most runs are over before the JIT could pay, so it waits longer.
-    compile: { ...RUNTIME, outfile, ...(target && { target }), jitPolicy: 50 },
+    compile: { ...options, trim, jitPolicy: 50 },
   };
 }
 
 if (import.meta.main) {
-  const options = { quick: { type: "boolean", default: true } } as const;
-  const { values, positionals } = parseArgs({
-    options,
-    allowPositionals: true,
-    allowNegative: true,
-  });
+  const options = { quick: { type: "boolean" } } as const;
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const [outfile = EXECUTABLE] = positionals;
   await compile({ outfile, quick: values.quick });
   console.log(outfile);

@@ -16,8 +16,7 @@ if [ $# = 0 ]; then
 fi
 
 echo "Compiling skein, once…"
-# In a copy, so that the build's dependencies do not stay, and since Bun runs no macro that lies
-# under a node_modules folder.
+# In a copy, so that the build's dependencies do not stay.
 copy=$(mktemp -d)
 trap 'rm -rf "$copy" "$executable.$$"' EXIT
 cd "$root"

@@ -102,7 +102,7 @@ const builtIns = [
   controlApi,
 ];
 
-// The executable starts with a reluctant JIT, which suits only a run that is soon over.
+// A bytecode build starts with a reluctant JIT, which suits only a run that is soon over.
 setTimeout(() => Bun.unsafe.setJITPolicy(1), 100).unref();
 
 const host = createHost();

@@ -23,10 +23,7 @@ mkdirSync(stage, { recursive: true });
 copyFileSync(join(ROOT, "LICENSE"), join(stage, "LICENSE"));
 for (const platform of chosen) {
   const name = `skein-${platform}.tar.gz`;
-  await compile({
-    outfile: join(stage, "skein"),
-    target: `bun-${platform}` as Bun.Build.CompileTarget,
-  });
+  await compile({ outfile: join(stage, "skein"), platform });
   await Bun.$`tar -czf ${join(folder, name)} -C ${stage} skein LICENSE`;
   const archive = await Bun.file(join(folder, name)).bytes();
   checksums.push(`${Bun.CryptoHasher.hash("sha256", archive, "hex")}  ${name}\n`);

@@ -1,6 +1,8 @@
-// `npm start`: builds the executable, then becomes it, in the folder that npm was run from.
-import { compile, EXECUTABLE } from "./compile.ts";
+// `npm start`: makes a quick build, then becomes it, in the folder that npm was run from.
+import { join } from "node:path";
+import { compile, ROOT } from "./compile.ts";
 
-await compile({ quick: true });
+const outfile = join(ROOT, "dist", "quick", "skein");
+await compile({ outfile, quick: true });
 process.chdir(process.env.INIT_CWD ?? ".");
-process.execve?.(EXECUTABLE, [EXECUTABLE, ...process.argv.slice(2)], process.env);
+process.execve?.(outfile, [outfile, ...process.argv.slice(2)], process.env);

@@ -10,7 +10,7 @@ const chosen = files.filter(
 );
 if (chosen.length === 0) throw new Error(`The benchmarks are: ${files.join(", ")}`);
 
-await compile({ quick: true });
+await compile();
 for (const file of chosen) {
   console.log(`\n## ${file.split(".")[0]}`);
   const command = [process.execPath, `${import.meta.dir}/${file}`, ...args.slice(names.length)];

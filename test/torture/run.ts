@@ -33,7 +33,7 @@ const seed = Number(option("seed") ?? 1);
 const kills = Number(option("kills") ?? 1_000);
 const only = option("only");
 
-await compile({ quick: true });
+await compile();
 if (!canMount) console.log("skipped fullDisk and readOnlyHome: they need Linux's unshare");
 for (const [name, trial] of Object.entries(trials).filter(([name]) => (only ?? name) === name)) {
   try {
