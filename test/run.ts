@@ -1,10 +1,11 @@
-// `npm test [FILTER…]`: compiles the executable once, then runs the tests against it.
+// `npm test [-- [--quick] FILTER…]`: compiles the executable once, then runs the tests against it.
 import { compile, ROOT } from "../build/compile.ts";
 
-await compile({ quick: true });
+const given = process.argv.slice(2);
+await compile({ quick: given.includes("--quick") });
 // Tests mostly wait on other processes, so there are more workers than cores.
-const flags = ["--parallel=4", "--timeout=60000"];
-const { exitCode } = Bun.spawnSync([process.execPath, "test", ...flags, ...process.argv.slice(2)], {
+const flags = ["--parallel=4", "--timeout=60000", ...given.filter((word) => word !== "--quick")];
+const { exitCode } = Bun.spawnSync([process.execPath, "test", ...flags], {
   cwd: ROOT,
   stdio: ["ignore", "inherit", "inherit"],
 });
