@@ -36,6 +36,10 @@ export function parseAddress(text: string, origin: string): Address {
     process.env.PGPASSWORD ?? "",
   ];
   const inUrl = /^[^/]*\/\/(.*:.*@)/.exec(text.trim())?.[1] ?? "";
+  // As psql does. Bun would not offer to encrypt at all.
+  if (!/[?&](?:ssl|tls)/i.test(url.search) && !process.env.PGSSLMODE) {
+    url.search += `${url.search && "&"}sslmode=prefer`;
+  }
   return {
     url: url.href,
     database: path.slice(1) || undefined,

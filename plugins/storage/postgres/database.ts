@@ -2,6 +2,7 @@
 // reopened behind a writer's back: a new connection is a new object, which no old writer holds.
 import { messageOf, SkeinError, within } from "../../../core/index.ts";
 import type { Address } from "./address.ts";
+import { adviceFor } from "./advice.ts";
 import { MIGRATIONS, migration } from "./schema.ts";
 
 export type Value = string | number | Uint8Array | null;
@@ -87,7 +88,7 @@ export class Connection {
       const { shown } = this.address;
       // The server ends a connection with FATAL, and what is not from the server is from the network.
       if ((cause as Bun.SQL.PostgresError).severity === "ERROR") {
-        const text = `${shown} refused: ${sentence(cause)} ${advice(cause) ?? ""}`;
+        const text = `${shown} refused: ${sentence(cause)} ${adviceFor(cause) ?? ""}`;
         throw new SkeinError("failed", text.trim(), { cause });
       }
       void this.close();
@@ -115,7 +116,7 @@ async function connect(address: Address): Promise<Connection> {
     if (version === MIGRATIONS.length) return new Connection(address, pool, reserved);
   } catch (cause) {
     await pool?.close({ timeout: 0 });
-    const remedy = advice(cause) ?? "Check that the server is running, and the storage URL.";
+    const remedy = adviceFor(cause) ?? "Check that the server is running, and the storage URL.";
     throw new SkeinError("failed", `Cannot use ${shown}: ${sentence(cause)} ${remedy}`, {
       cause,
     });
@@ -137,21 +138,6 @@ async function prepare(sql: Bun.ReservedSQL): Promise<number> {
   await sql.unsafe(`SELECT ${SETTINGS}`);
   await sql.unsafe(migration());
   return greet();
-}
-
-function advice(error: unknown): string | undefined {
-  if (/certificate/i.test(messageOf(error)) && !(error as Bun.SQL.PostgresError).severity) {
-    return "Use the host name on the server's certificate, and name a private authority with sslrootcert=FILE.";
-  }
-  const state = String((error as Bun.SQL.PostgresError).errno);
-  if (state.startsWith("28")) return "Check the user and the password in the storage URL.";
-  if (state === "25006") return "Point the storage URL at the primary server.";
-  if (state === "3D000") return "Create the database, or correct the storage URL.";
-  if (state === "42501") return 'The user must own the schema "skein", or be allowed to create it.';
-  if (state === "42704")
-    return "skein needs PostgreSQL 14 or later, and a URL with known parameters.";
-  if (state === "42P05" || state === "26000") return "A pooler must be in session mode.";
-  return undefined;
 }
 
 function sentence(error: unknown): string {

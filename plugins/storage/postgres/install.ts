@@ -20,7 +20,7 @@ export function install(host: Host): Store | undefined {
   host.provide("store", store);
   host.onUnload(() => database.close());
   host.register("check", {
-    name: "storage",
+    name: "postgres",
     run: async () => (await import("./check.ts")).check(database, store, config.home),
   });
   return store;

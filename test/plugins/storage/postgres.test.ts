@@ -256,7 +256,7 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     expect(model.requests).toEqual([]);
   });
 
-  test("verify-full trusts only the authority and the host name of the certificate", async () => {
+  test("it encrypts when the server offers to, and verify-full checks the authority and the host name", async () => {
     const url = await server.database();
     const certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout server.key -out server.crt";
     const name = "-subj /CN=skein -addext subjectAltName=IP:127.0.0.1";
@@ -269,6 +269,14 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     using w = world();
     const list = (SKEIN_STORAGE_URL: string) =>
       w.run(["session", "list"], { env: { SKEIN_STORAGE_URL } });
+    const hba = `${data_directory}/pg_hba.conf`;
+    await Bun.write(
+      hba,
+      `hostnossl ${url.split("/").at(-1)} all all reject\n${await Bun.file(hba).text()}`,
+    );
+    await server.query(url, "SELECT pg_reload_conf()");
+    await until(async () => (await list(`${url}?sslmode=disable`)).stderr.includes("sslmode"));
+    expect(await list(url)).toMatchObject({ code: 0 });
     const trusting = `${url}?sslmode=verify-full&sslrootcert=${data_directory}/server.crt`;
     expect(await list(trusting)).toMatchObject({ code: 0 });
     const refused = { code: 1, stderr: expect.stringContaining("sslrootcert=FILE") };
