@@ -1,5 +1,5 @@
 // Where search and storage meet. The index keeps passages and finds pages of them. What a term is,
-// and which page is best, are the search plugin's business. Either side can be replaced alone.
+// and which page is best, are the search plugin's business.
 import type { Entry, Message } from "../../core/index.ts";
 import type { Progress } from "./commands.ts";
 
@@ -35,7 +35,10 @@ export interface Scope {
   workspace?: string;
 }
 
-/** Terms that follow each other. With `prefix`, the last may go on. */
+/**
+ * Terms that follow each other. With `prefix`, the last may go on. The index may take a long one
+ * for its parts, in any order.
+ */
 export interface Phrase {
   terms: readonly string[];
   prefix?: boolean;

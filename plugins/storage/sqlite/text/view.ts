@@ -15,6 +15,12 @@ import { allOf, type Condition, inWorkspace, TITLE, where } from "../listing.ts"
 import { indexText } from "./indexing.ts";
 import { readPage } from "./pages.ts";
 
+/**
+ * Each term of a phrase costs a pass over all its uses. So a long phrase is asked for in parts of
+ * this many, and a part that repeats, as in a pasted `0,0,0,…`, only once.
+ */
+const PART_TERMS = 16;
+
 export function openView(
   db: Database,
   host: Host,
@@ -44,9 +50,14 @@ export function openView(
   };
 }
 
-/** Always a quoted string, so that nothing in it is read as FTS5 syntax. */
+/** Always quoted strings, so that nothing in it is read as FTS5 syntax. */
 function quoted({ terms, prefix }: Phrase): string {
-  return `"${terms.join(" ").replaceAll('"', '""')}"${prefix ? "*" : ""}`;
+  const parts = new Set<string>();
+  for (let end = terms.length; end > 0; end -= PART_TERMS) {
+    const part = terms.slice(Math.max(0, end - PART_TERMS), end).join(" ");
+    parts.add(`"${part.replaceAll('"', '""')}"${prefix && end === terms.length ? "*" : ""}`);
+  }
+  return `(${[...parts].join(" AND ")})`;
 }
 
 function frequencies(
