@@ -64,10 +64,10 @@ export function createApp(api: Api, credentials: Credentials, listeningOn: strin
   });
   app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }));
 
-  const mount = (base: string, routes: readonly Route[], html = false): void => {
+  const mount = (base: string, routes: readonly Route[], forPage = false): void => {
     for (const route of routes) {
       app.on(route.method, base + route.path, ({ req }) =>
-        answer(route, { ...api, request: req.raw, params: req.param(), html }),
+        answer(route, { ...api, request: req.raw, params: req.param(), forPage }),
       );
     }
   };

@@ -12,6 +12,18 @@ const EVERYWHERE: readonly FailureCode[] = [
   "stopping",
 ];
 
+const GROWTH =
+  "Answers may gain fields, and their enumerations and events more values. Ignore those that you do not know.";
+
+const CONVERSION: Pick<z.core.ToJSONSchemaParams, "io" | "override"> = {
+  io: "input",
+  // Zod gives every integer JavaScript's bounds, which say nothing about the API.
+  override({ jsonSchema }) {
+    if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  },
+};
+
 const names = z.registry<{ id: string }>();
 for (const [id, schema] of Object.entries(schemas)) names.add(schema, { id });
 
@@ -21,27 +33,37 @@ export function openApiDocument(routes: readonly Route[]): object {
     path,
     Object.fromEntries(group.map((route) => [route.method.toLowerCase(), operation(route)])),
   ]);
-  const components = Object.entries(z.toJSONSchema(names, { io: "input", uri }).schemas).map(
+  const components = Object.entries(z.toJSONSchema(names, { ...CONVERSION, uri }).schemas).map(
     ([id, { $schema: _, $id: __, ...schema }]) => [id, schema],
   );
   return {
     openapi: "3.1.0",
-    info: { title: "skein control API", version: "1" },
+    info: { title: "skein control API", version: "1", description: GROWTH },
     security: [{ token: [] }],
     paths: Object.fromEntries(paths),
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      responses: failureResponses(),
       schemas: Object.fromEntries(components),
     },
   };
 }
 
+function failureResponses(): object {
+  const byStatus = Map.groupBy(Object.entries(FAILURES), ([, { status }]) => status);
+  const responses = [...byStatus].map(([status, group]) => {
+    const description = group.map(([code, { meaning }]) => `\`${code}\`: ${meaning}`).join(" ");
+    return [status, { description, content: content(schemas.Failure) }];
+  });
+  return Object.fromEntries(responses);
+}
+
 function operation(route: Route): object {
   const { name, summary, body, status = 200, failures = [] } = route;
   const codes = [...EVERYWHERE, ...failures, ...(body ? (["too_large"] as const) : [])];
-  const refusals = [...Map.groupBy(codes, (code) => FAILURES[code].status)].map(([at, group]) => {
-    const description = group.map((code) => `\`${code}\`: ${FAILURES[code].meaning}`).join(" ");
-    return [at, { description, content: content(schemas.Failure) }];
+  const refusals = codes.map((code) => {
+    const { status } = FAILURES[code];
+    return [status, { $ref: `#/components/responses/${status}` }];
   });
   return {
     operationId: name,
@@ -59,7 +81,7 @@ function parameters({ method, path, query, answer }: Route): object[] {
     required: true,
     schema: { type: "string" },
   }));
-  const { properties = {} } = query ? z.toJSONSchema(query, { io: "input" }) : {};
+  const { properties = {} } = query ? z.toJSONSchema(query, CONVERSION) : {};
   const inQuery = Object.entries(properties).map(([name, schema]) => ({
     name,
     in: "query",

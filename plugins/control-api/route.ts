@@ -6,6 +6,8 @@ import { ApiError, type FailureCode } from "./errors.ts";
 import type { OpenSessions } from "./open-sessions.ts";
 import type { ServedSession } from "./served-session.ts";
 
+const NO_QUERY = z.strictObject({});
+
 /** What every route works with. */
 export interface Api {
   host: Host;
@@ -19,8 +21,8 @@ export interface Call<Query = unknown, Body = unknown> extends Api {
   query: Query;
   body: Body;
   request: Request;
-  /** The page is asking, so entries and approvals come with their `html`. */
-  html: boolean;
+  /** The page is asking, so entries and approvals come with their `html`, and hits with `matches`. */
+  forPage: boolean;
 }
 
 export interface Route<Query = unknown, Body = unknown, Answer = unknown> {
@@ -63,24 +65,25 @@ export function sessionRoute<Query, Body, Answer>({
 }
 
 export async function answer(
-  { query, body, status, handle }: Route,
+  { query = NO_QUERY, body, status, handle }: Route,
   call: Omit<Call, "query" | "body">,
 ): Promise<Response> {
   const { request } = call;
   const result = await handle({
     ...call,
-    query: query && check(query, Object.fromEntries(new URL(request.url).searchParams)),
-    body: body && check(body, parseBody(await request.text())),
+    query: check(query, Object.fromEntries(new URL(request.url).searchParams)),
+    body: body && check(body, parseBody(await request.bytes())),
   });
   return result instanceof Response ? result : Response.json(result, { status });
 }
 
 /** Whatever its Content-Type says, so that a plain `curl -d` works. */
-function parseBody(text: string): unknown {
+function parseBody(bytes: Uint8Array): unknown {
   try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     return JSON.parse(text.trim() || "{}");
   } catch (error) {
-    throw new ApiError("usage", `The body is not JSON: ${messageOf(error)}`, "body");
+    throw new ApiError("usage", `The body is not JSON in UTF-8: ${messageOf(error)}`, "body");
   }
 }
 
@@ -100,7 +103,8 @@ function wordsFor(issue: z.core.$ZodRawIssue): ReturnType<z.core.$ZodErrorMap> {
     return `${JSON.stringify(issue.input.slice(0, 40))} is not one of: ${issue.values.join(", ")}.`;
   }
   if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodMiniObject) {
-    return `There is no such field. Use any of: ${Object.keys(issue.inst.shape).join(", ")}.`;
+    const known = Object.keys(issue.inst.shape).join(", ");
+    return known ? `There is no such field. Use any of: ${known}.` : "This route takes no query.";
   }
   return en().localeError(issue);
 }

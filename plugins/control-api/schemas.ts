@@ -9,6 +9,7 @@ const about = <T extends z.ZodMiniType>(description: string, schema: T): T =>
   schema.check(z.describe(description));
 
 const mode = z.enum(PERMISSION_MODES);
+const time = z.string().check(z.meta({ format: "date-time" }));
 const document = z.looseObject({});
 
 const choices = {
@@ -42,16 +43,16 @@ export const Decision = z.strictObject({
 export const CommandLine = z.strictObject({ command: text("Such as `/compact keep the SQL`.") });
 
 export const Usage = z.object({
-  input_tokens: z.number(),
-  output_tokens: z.number(),
-  cache_read_tokens: z.optional(z.number()),
-  cache_write_tokens: z.optional(z.number()),
+  input_tokens: z.int(),
+  output_tokens: z.int(),
+  cache_read_tokens: z.optional(z.int()),
+  cache_write_tokens: z.optional(z.int()),
   cost_usd: z.optional(z.number()),
 });
 
 export const Holder = z.object({
   surface: z.string(),
-  pid: z.number(),
+  pid: z.int(),
   host: z.optional(z.string()),
 });
 
@@ -71,8 +72,8 @@ export const SessionSummary = z.object({
   title: z.string(),
   model: z.nullable(z.string()),
   workspace: z.nullable(z.string()),
-  created_at: z.string(),
-  updated_at: z.string(),
+  created_at: time,
+  updated_at: time,
   source: about("`tool` when a program started it.", z.enum(["user", "tool"])),
   parent_id: z.nullable(z.string()),
   relation: about("What it is of its parent.", z.nullable(z.enum(["fork", "agent"]))),
@@ -87,30 +88,30 @@ export const SessionList = z.object({ sessions: z.array(SessionSummary) });
 
 export const Session = z.object({
   ...SessionSummary.shape,
-  seq: about("That of its last entry.", z.number()),
+  seq: about("That of its last entry.", z.int()),
   permissions: about("Its own mode.", mode),
   effective_permissions: about("The mode of a turn on this server.", mode),
   context: about(
     "The size of the next prompt, and the model's input budget.",
-    z.nullable(z.object({ tokens: z.number(), budget: z.number() })),
+    z.nullable(z.object({ tokens: z.int(), budget: z.int() })),
   ),
   holder: z.optional(Holder),
   approvals: z.array(Approval),
 });
 
 export const Entry = about(
-  "An entry of the record, less the bulk of a setup or snapshot.",
-  z.object({ seq: z.number(), at: z.string(), type: z.string() }),
+  "An entry of the record, with the fields of its `type`, less the bulk of a setup or snapshot.",
+  z.object({ seq: z.int(), at: time, type: z.string() }),
 );
 
 export const Event = about(
-  "An entry, whose SSE id is its `seq`, or a live event, which has neither.",
-  z.object({ type: z.string(), seq: z.optional(z.number()) }),
+  "An event of `--json`, an `Approval`, or `deleted`. Only an entry has a `seq`, which is its SSE id.",
+  z.object({ type: z.string(), seq: z.optional(z.int()) }),
 );
 
 export const EntryPage = z.object({
   entries: about("Oldest first.", z.array(Entry)),
-  before: about("Pass it for the page before this. `null` on the first.", z.nullable(z.number())),
+  before: about("Pass it for the page before this. `null` on the first.", z.nullable(z.int())),
 });
 
 export const SearchResult = z.object({
@@ -121,13 +122,12 @@ export const SearchResult = z.object({
       hit_session_id: z.optional(about("The fork that matched.", z.string())),
       title: z.string(),
       workspace: z.nullable(z.string()),
-      updated_at: z.string(),
+      updated_at: time,
       hits: z.array(
         z.object({
-          seq: z.number(),
-          role: z.string(),
+          seq: z.int(),
+          role: z.enum(["user", "assistant", "tool_result"]),
           snippet: z.string(),
-          matches: about("`[start, end)` in UTF-16 units.", z.array(z.array(z.number()))),
         }),
       ),
     }),

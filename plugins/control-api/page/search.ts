@@ -1,19 +1,16 @@
 // The search box, whose results take the place of the list.
+import type { SearchHit, SearchMatch, SearchResult } from "../../contracts/index.ts";
 import { json } from "./client.ts";
 import { byId, element, refill } from "./dom.ts";
 import { folderName, when } from "./format.ts";
 import { addressOf } from "./place.ts";
-import type { Shape } from "./shapes.ts";
 import { coalesced } from "./tasks.ts";
-
-type Match = Shape<"SearchResult">["results"][number];
-type Hit = Match["hits"][number];
 
 const RESULTS = 20;
 const TYPING_PAUSE_MS = 150;
 /** How much of a snippet comes before its first match, which a narrow column must not cut off. */
 const LEAD = 40;
-const SPEAKERS: Record<string, string> = { user: "You", assistant: "Model", tool_result: "Tool" };
+const SPEAKERS = { user: "You", assistant: "Model", tool_result: "Tool" };
 
 export function startSearch(): void {
   const input = byId<HTMLInputElement>("query");
@@ -34,9 +31,7 @@ async function find(query: string): Promise<HTMLElement[]> {
   const say = (text: string): HTMLElement[] => [element("p", { className: "empty" }, text)];
   try {
     const parameters = new URLSearchParams({ query, limit: String(RESULTS) });
-    const { results, suggestion = "" } = await json<Shape<"SearchResult">>(
-      `/page/search?${parameters}`,
-    );
+    const { results, suggestion = "" } = await json<SearchResult>(`/page/search?${parameters}`);
     return results.length > 0 ? results.map(section) : say(suggestion);
   } catch (error) {
     return say((error as Error).message);
@@ -50,7 +45,7 @@ function section({
   workspace,
   updated_at,
   hits,
-}: Match): HTMLElement {
+}: SearchMatch): HTMLElement {
   const id = hit_session_id ?? session_id;
   const heading = element(
     "a",
@@ -62,19 +57,19 @@ function section({
     element(
       "a",
       { className: "hit", href: addressOf(id, hit.seq) },
-      element("b", {}, `${SPEAKERS[hit.role] ?? hit.role} `),
+      element("b", {}, `${SPEAKERS[hit.role]} `),
       ...highlighted(hit),
     ),
   );
   return element("section", {}, heading, ...snippets);
 }
 
-function highlighted({ snippet, matches }: Hit): (Node | string)[] {
+function highlighted({ snippet, matches }: SearchHit): (Node | string)[] {
   const first = matches[0]?.[0] ?? 0;
   const space = first > LEAD ? snippet.indexOf(" ", first - LEAD) : -1;
   let at = space >= 0 && space < first ? space + 1 : 0;
   const pieces: (Node | string)[] = at > 0 ? ["…"] : [];
-  for (const [start = 0, end = 0] of matches) {
+  for (const [start, end] of matches) {
     pieces.push(snippet.slice(at, start), element("mark", {}, snippet.slice(start, end)));
     at = end;
   }

@@ -20,7 +20,7 @@ export const historyRoutes: Route[] = [
     query: z.strictObject({ after }),
     answer: "events",
     failures: ["too_many"],
-    async handle(served, { query, request, html }) {
+    async handle(served, { query, request, forPage }) {
       const header = request.headers.get(RESUME) || undefined;
       const resumed = check(ResumeHeader, { [RESUME]: header })[RESUME];
       const last = resumed ?? query.after ?? 0;
@@ -30,7 +30,7 @@ export const historyRoutes: Route[] = [
         const text = `${field}: session ${id} ends at entry ${seq}, so ${last} is not one of its own.`;
         throw new ApiError("usage", text, field);
       }
-      return served.follow({ after: last, html }).response(request);
+      return served.follow({ after: last, html: forPage }).response(request);
     },
   }),
 
@@ -44,11 +44,11 @@ export const historyRoutes: Route[] = [
       limit: whole(`${DEFAULT_PAGE} by default. A page also ends once it passes 4 MiB.`, 1, 1_000),
     }),
     answer: schemas.EntryPage,
-    async handle({ pager, session }, { query, html }) {
+    async handle({ pager, session }, { query, forPage }) {
       // Never past this window's view, so that a stream can always go on from the page's end.
       const before = Math.min(query.before ?? Infinity, session.seq + 1);
       const page = await pager.page(before, query.limit ?? DEFAULT_PAGE);
-      return html ? { ...page, entries: page.entries.map(rendered) } : page;
+      return forPage ? { ...page, entries: page.entries.map(rendered) } : page;
     },
   }),
 

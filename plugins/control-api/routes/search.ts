@@ -1,4 +1,4 @@
-// Searching every session. It asks the service, since the command's document has no highlights.
+// Searching every session. It asks the service, since the page needs the highlights.
 import * as z from "zod/mini";
 import { about } from "../errors.ts";
 import { whole, words } from "../parameters.ts";
@@ -12,7 +12,7 @@ const spelledAsRole = (name: string): string =>
     .toLowerCase()
     .replace(/[\s-]+/, "_");
 
-const roles = z.pipe(
+const roleFilter = z.pipe(
   z.pipe(
     words("Any of `user`, `assistant` and `tool_result`, with commas between."),
     z.transform((list): string[] | undefined =>
@@ -30,11 +30,14 @@ export const searchRoutes: Route[] = [
     summary: "Search all sessions, as `skein search` does",
     query: z.strictObject({
       query: words("With none, the most recent sessions."),
-      role_filter: z.optional(roles),
+      role_filter: z.optional(roleFilter),
       limit: whole("How many sessions. 3 by default.", 1, 1_000),
     }),
     answer: schemas.SearchResult,
-    handle: ({ host, query: { query, role_filter, limit } }) =>
-      about("query", () => host.use("search").find({ query, roles: role_filter, limit })),
+    async handle({ host, forPage, query: { query, role_filter: roles, limit } }) {
+      const found = await about("query", () => host.use("search").find({ query, roles, limit }));
+      // Parsing drops what the schema does not name.
+      return forPage ? found : schemas.SearchResult.parse(found);
+    },
   }),
 ];

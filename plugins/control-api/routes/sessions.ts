@@ -80,7 +80,7 @@ export const sessionRoutes: Route[] = [
     async handle(served, call) {
       const session = await describe(call, served);
       const approvals = served.approvals.pending();
-      return { ...session, approvals: call.html ? approvals.map(rendered) : approvals };
+      return { ...session, approvals: call.forPage ? approvals.map(rendered) : approvals };
     },
   }),
 

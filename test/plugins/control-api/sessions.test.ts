@@ -110,9 +110,7 @@ test("search and export give what the shell gives", async () => {
   await server.turn(id, "Where is the marmalade?");
   const found = await server.get("/v1/search?query=marmalade");
   expect(found.results).toMatchObject([{ session_id: id }]);
-  expect(found).toMatchObject(await w.json(["search", "marmalade"]));
-  const [{ snippet, matches }] = found.results[0].hits;
-  expect(snippet.slice(...matches[0])).toBe("marmalade");
+  expect(found).toEqual(await w.json(["search", "marmalade"]));
   expect(
     (await server.get("/v1/search?query=marmalade&role_filter=Assistant,Tool-result")).results,
   ).toEqual([]);
@@ -136,6 +134,7 @@ test.each(
   [
     ["POST", "/turns", "{", "body"],
     ["POST", "/turns", "[]", "body"],
+    ["DELETE", "?dry_run=true", undefined, "dry_run"],
     ["POST", "/turns", "[".repeat(500_000), "body"],
     ["POST", "/turns", {}, "prompt"],
     ["POST", "/turns", { prompt: 7 }, "prompt"],
