@@ -113,7 +113,7 @@ test("two windows show each other's turns, and a collision keeps the typed text"
   using one = await open(w, ["--resume", "aaaa"]);
   using two = await open(w, ["--resume", "aaaa"]);
   one.type("from one\r");
-  expect(await two.sees("› from one")).toContain("Another window is running a turn");
+  expect(await two.sees("Another window is running a turn")).toContain("› from one");
   two.type("from two\r");
   await two.sees(`Session aaaa1111 is busy in a terminal window (pid ${one.child.pid})`);
   await two.sees(/─\n› from two\n─/);

@@ -8,6 +8,7 @@ import {
   textOf,
   titleFrom,
   type Usage,
+  usageOf,
 } from "../../../core/index.ts";
 
 export interface Summary {
@@ -62,7 +63,7 @@ export function summarise(summary: Summary, entry: Entry): void {
       return;
     case "message": {
       const { message } = entry;
-      if (message.role === "assistant") summary.usage = addUsage(summary.usage, message.usage);
+      summary.usage = addUsage(summary.usage, usageOf(message));
       if (entry.aside !== undefined) return;
       summary.messages += 1;
       touch(summary, entry.at);

@@ -50,11 +50,11 @@ export async function runChild(
     const maxSteps = host.find("invocation")?.flags.maxSteps ?? MAX_STEPS;
     const turn = await child.start({ prompt, user, signal, maxSteps, ceiling: permissions });
     const { status, text, error, usage } = await turn.result;
-    const details = { session_id: child.id, usage: { ...usage } };
-    if (status === "ok") return { text, details };
+    const details = { session_id: child.id };
+    if (status === "ok") return { text, details, usage };
     const ending = error ? `failed: ${error}` : "was interrupted.";
     const remark = `[Sub-agent ${child.id} may have had effects, and ${ending}]`;
-    return { text: `${text}\n${remark}`.trim(), is_error: true, details };
+    return { text: `${text}\n${remark}`.trim(), is_error: true, details, usage };
   } finally {
     stopSharing();
     stopFollowing();

@@ -29,6 +29,21 @@ test("a sub-agent has its own record, no wider powers, and returns its answer", 
   expect((await w.run(["session", "verify", details.session_id])).code).toBe(0);
 });
 
+test("what a sub-agent used counts in its parent's result and in the list", async () => {
+  using w = toolWorld();
+  w.script.push(delegate("look around"), "found it", "done");
+  const { stdout } = await w.run(["--session-id", "top", "--json", "-p", "go"]);
+  const replies = w
+    .sessions()
+    .flatMap((id) => w.entries(id))
+    .filter(({ message }) => message?.role === "assistant");
+  expect(replies).toHaveLength(3);
+  const input_tokens = replies.reduce((sum, { message }) => sum + message.usage.input_tokens, 0);
+  expect(JSON.parse(stdout.trim().split("\n").at(-1)).usage).toMatchObject({ input_tokens });
+  const { sessions } = await w.json(["session", "list"]);
+  expect(sessions).toMatchObject([{ id: "top", usage: { input_tokens } }]);
+});
+
 test("sub-agents go two deep and no further", async () => {
   using w = toolWorld();
   w.script.push(delegate("one"), delegate("two"), delegate("three"));
