@@ -8,7 +8,7 @@ export * from "./host/schema.ts";
 export * from "./record/entries.ts";
 export { applyEdit, titleFrom } from "./record/fold.ts";
 export * from "./record/ledger.ts";
-export { claimedType, jsonLine, parseEntry } from "./record/lines.ts";
+export { jsonLine, parseEntry } from "./record/lines.ts";
 export * from "./record/messages.ts";
 export * from "./record/nesting.ts";
 export * from "./record/pairs.ts";

@@ -1,6 +1,6 @@
 import { type Draft, type Entry, FORMAT } from "./entries.ts";
 import { emptyState, fold, type LiveState } from "./fold.ts";
-import { claimedType, jsonLine, parseEntry } from "./lines.ts";
+import { claimIn, jsonLine, parseEntry } from "./lines.ts";
 
 /** With twice the live state, this spaces snapshots so that short sessions have none. */
 const SNAPSHOT_SLACK = 256 * 1024;
@@ -60,7 +60,7 @@ export class Ledger {
   #skip(text: string): Damage {
     this.seq += 1;
     // Damage can swallow a line end, so a line that starts as something else may still hide one.
-    const type = claimedType(text) ?? "setup";
+    const type = claimIn(text)?.type ?? "setup";
     if (type === "setup" || /"setup"|[\0\ufffd]/.test(text)) this.state.setup_in_doubt = true;
     return { type: "damage", line: this.line };
   }

@@ -26,7 +26,13 @@ export function jsonLine(value: unknown): string {
   );
 }
 
-/** The type that a line starts by claiming, read without parsing it. */
-export function claimedType(line: string): string | undefined {
-  return /^\{"seq":\d+,"at":"[^"]*","type":"(\w+)"/.exec(line)?.[1];
+export interface Claim {
+  seq: number;
+  type: string;
+}
+
+/** What a line starts by claiming to be, read without parsing it. */
+export function claimIn(line: string): Claim | undefined {
+  const [, seq, type] = /^\{"seq":(\d+),"at":"[^"]*","type":"(\w+)"/.exec(line) ?? [];
+  return type === undefined ? undefined : { seq: Number(seq), type };
 }

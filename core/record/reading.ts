@@ -1,7 +1,7 @@
 // Reading a record from a store: its header, its live state, or all of it.
 import { type Entry, type EntryOf, FORMAT } from "./entries.ts";
 import { type Damage, Ledger } from "./ledger.ts";
-import { claimedType, parseEntry } from "./lines.ts";
+import { type Claim, claimIn, parseEntry } from "./lines.ts";
 import type { Line, Store } from "./store.ts";
 
 const decoder = new TextDecoder();
@@ -12,6 +12,11 @@ const CLAIM_BYTES = 96;
 /** The entry on a stored line, or `undefined` when it is blank or damaged. */
 export function entryOn(line: Line): Entry | undefined {
   return parseEntry(decoder.decode(line.bytes));
+}
+
+/** What a stored line starts by claiming to be, read without the cost of parsing it. */
+export function claimOf(line: Line): Claim | undefined {
+  return claimIn(decoder.decode(line.bytes.subarray(0, CLAIM_BYTES)));
 }
 
 /** A record's header. When that line is damaged, a stand-in that every reader agrees on. */
@@ -28,8 +33,7 @@ export async function readHeader(store: Store, id: string): Promise<EntryOf<"hea
 /** The cursor of the last sound snapshot, or the record's start. */
 export async function lastSnapshot(store: Store, id: string): Promise<number> {
   for await (const line of store.readBack(id)) {
-    const claim = claimedType(decoder.decode(line.bytes.subarray(0, CLAIM_BYTES)));
-    if (claim === "snapshot" && !line.unfinished && entryOn(line)) return line.start;
+    if (claimOf(line)?.type === "snapshot" && !line.unfinished && entryOn(line)) return line.start;
   }
   return 0;
 }

@@ -1,14 +1,13 @@
 // Whether a value is one that a record can hold. These are plain predicates rather than a schema
 // library: they run on every line of every resume, and a request's hash depends on the keys' order.
 import { type Entry, PERMISSION_MODES } from "./entries.ts";
+import { isObject } from "./messages.ts";
 
 type Check = (value: unknown) => boolean;
 
 const string: Check = (value) => typeof value === "string";
 const number: Check = (value) => Number.isFinite(value);
 const present: Check = (value) => value !== undefined;
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 function optional(check: Check): Check {
   return (value) => value === undefined || check(value);

@@ -1,5 +1,6 @@
 // The two state keys of compaction. A clear drops them and a rewind restores them, each whole.
-import type { Json, JsonObject, State } from "../../core/index.ts";
+import type { Json, State } from "../../core/index.ts";
+import { isObject } from "../../core/index.ts";
 
 /** The key `checkpoint`. The checkpoint and summary tiers each keep the other's fields. */
 export type Checkpoint = {
@@ -36,8 +37,4 @@ export function bullets(items: readonly string[]): string[] {
 
 function strings(value: Json | undefined): string[] {
   return (Array.isArray(value) ? value : [value]).filter((item) => typeof item === "string");
-}
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

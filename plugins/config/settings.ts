@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { type BaseIssue, setGlobalMessage } from "valibot";
 import {
   describeIssues,
+  isObject,
   MAX_NESTING,
   messageOf,
   nestsWithin,
@@ -128,13 +129,9 @@ function wordIssue({ type, kind, expected, input }: BaseIssue<unknown>): string 
 }
 
 function merge(under: unknown, over: unknown): unknown {
-  if (!isTable(under) || !isTable(over)) return over;
+  if (!isObject(under) || !isObject(over)) return over;
   const keys = Object.keys({ ...under, ...over });
   return Object.fromEntries(
     keys.map((key) => [key, key in over ? merge(under[key], over[key]) : under[key]]),
   );
-}
-
-function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -2,7 +2,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { definePlugin, messageOf, SkeinError } from "../../core/index.ts";
-import { readProse, startOf } from "./prose.ts";
+import { portion } from "../render/text.ts";
+import { readProse } from "./prose.ts";
 
 /** In each folder, the first of these that says anything. */
 const NAMES = ["AGENTS.md", "agents.md", "Agents.md", "CLAUDE.md", "claude.md", "Claude.md"];
@@ -58,7 +59,7 @@ function quoted(folder: string, own: boolean, warn: (text: string) => void): str
       const long = text.length > MAX_LENGTH;
       if (long) warn(`Only the first 40,000 characters of ${path} are in the prompt. Shorten it.`);
       const body = long
-        ? `${startOf(text, MAX_LENGTH)}\n[Cut here. Read the file for the rest.]`
+        ? `${portion(text, MAX_LENGTH)}\n[Cut here. Read the file for the rest.]`
         : text;
       return `<instructions file=${JSON.stringify(path)}>\n${body}\n</instructions>`;
     } catch (error) {

@@ -17,8 +17,3 @@ export function readProse(path: string): string {
     throw new SkeinError("usage", `Cannot read ${path}: ${messageOf(cause)}.`, { cause });
   }
 }
-
-/** At most `length` units, and never half a character. */
-export function startOf(text: string, length: number): string {
-  return text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
-}

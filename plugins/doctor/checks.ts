@@ -14,7 +14,7 @@ export function checkConfig({ file, home, workspace }: Config): Finding[] {
     : `There is no ${file}, so the defaults apply.`;
   const text = workspace ? `${own} The trusted settings of ${workspace} apply too.` : own;
   const mode = statSync(home, { throwIfNoEntry: false })?.mode ?? 0;
-  if (process.platform === "win32" || (mode & 0o022) === 0) return [{ status: "ok", text }];
+  if ((mode & 0o022) === 0) return [{ status: "ok", text }];
   const risk = `Other users may write to ${home}, and so add plugins that skein would run.`;
   return [
     { status: "ok", text },

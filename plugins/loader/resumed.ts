@@ -1,10 +1,7 @@
 // A session resumed from another folder gets its own workspace's plugins and settings.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { claimedType, entryOn, type Host, isSafeName, type Store } from "../../core/index.ts";
-
-/** Enough of a line to hold its type. */
-const CLAIM_BYTES = 96;
+import { claimOf, entryOn, type Host, isSafeName, type Store } from "../../core/index.ts";
 
 /** Only the loaded plugins can find the session, so they start over when its folder differs. */
 export async function followSession(
@@ -26,9 +23,8 @@ export async function followSession(
 
 /** From the last setup, parsing no other line. */
 async function workspaceOf(store: Store, id: string): Promise<string | undefined> {
-  const decoder = new TextDecoder();
   for await (const line of store.readBack(id)) {
-    const claim = claimedType(decoder.decode(line.bytes.subarray(0, CLAIM_BYTES)));
+    const claim = claimOf(line)?.type;
     const entry = claim === "setup" || claim === "snapshot" ? entryOn(line) : undefined;
     if (entry?.type === "setup") return entry.setup.workspace;
     if (entry?.type === "snapshot") return entry.state.setup?.workspace;

@@ -1,8 +1,7 @@
-// The `[plugins]` table of the config.
-import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import * as v from "valibot";
 import type { Config } from "../contracts/index.ts";
+import { typedPath } from "../render/paths.ts";
 import { tableOf } from "../render/settings.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 5;
@@ -36,9 +35,7 @@ export function readLoaderSettings(config: Config): LoaderSettings {
   };
   for (const { file, value } of config.readEach("plugins", schema)) {
     const { paths = [], disable = [], timeout_seconds, ...tables } = value;
-    const absolute = (path: string): string =>
-      resolve(dirname(file), path.replace(/^~(?=\/|$)/, homedir));
-    settings.paths.push(...paths.map(absolute));
+    settings.paths.push(...paths.map((path) => typedPath(dirname(file), path)));
     settings.disable.push(...disable);
     if (timeout_seconds) settings.timeoutMs = timeout_seconds * 1000;
     for (const [name, table] of Object.entries(tables)) {

@@ -30,6 +30,11 @@ export function clip(row: string, columns: number): string {
   return Bun.stringWidth(cut) <= columns ? cut : Bun.sliceAnsi(row, 0, columns - 1, "…");
 }
 
+/** At most `length` units from `start`, without half a character at either end. */
+export function portion(text: string, length: number, start = 0): string {
+  return text.slice(start, start + length).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+}
+
 /** `1 session`, `2,000 sessions`. */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ",");

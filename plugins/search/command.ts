@@ -1,9 +1,8 @@
 // `skein search` and `/search`.
 import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { type Host, SkeinError } from "../../core/index.ts";
 import type { CommandCall, Outcome, Period, SearchQuery } from "../contracts/index.ts";
+import { typedPath } from "../render/paths.ts";
 import { documentOf, rolesFrom } from "./input.ts";
 import { periodNamed } from "./text/dates.ts";
 import { showResults } from "./view.ts";
@@ -52,7 +51,7 @@ function limitFrom(text: string | undefined): number | undefined {
 /** The folder need not exist any more: its sessions do. */
 function folderFrom(text: string | undefined, base: string): string | undefined {
   if (text === undefined) return undefined;
-  const path = resolve(base, text.replace(/^~(?=\/|$)/, homedir));
+  const path = typedPath(base, text);
   return existsSync(path) ? realpathSync(path) : path;
 }
 

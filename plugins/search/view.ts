@@ -1,7 +1,6 @@
-// Search results, laid out for a screen.
-import { homedir } from "node:os";
 import type { Look, SearchHit, SearchMatch } from "../contracts/index.ts";
 import { paint } from "../render/paint.ts";
+import { shortPath } from "../render/paths.ts";
 import { inert, oneLine } from "../render/text.ts";
 import { ago } from "../render/time.ts";
 
@@ -19,8 +18,7 @@ export function showResults(results: readonly SearchMatch[], look: Look, resume:
 
 function heading(match: SearchMatch, look: Look): string[] {
   const { session_id: id, hit_session_id: fork, title, workspace, updated_at } = match;
-  const home = `${homedir()}/`;
-  const folder = workspace?.startsWith(home) ? `~/${workspace.slice(home.length)}` : workspace;
+  const folder = workspace && shortPath(workspace);
   const facts = [ago(updated_at), fork && `in its fork ${fork}`, folder]
     .filter(Boolean)
     .join(" · ");

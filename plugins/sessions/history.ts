@@ -4,11 +4,10 @@ import {
   brokenPairs,
   type Change,
   type ContextItem,
-  claimedType,
+  claimOf,
   entryOn,
   errorResult,
   Ledger,
-  type Line,
   mend,
   parseEntry,
   type State,
@@ -17,21 +16,12 @@ import {
 
 const decoder = new TextDecoder();
 
-/** Enough of a line to hold its `seq`, `at` and `type`. */
-const CLAIM_BYTES = 96;
-
-/** What a line says that it is, read without parsing it. */
-export function claimOf(line: Line): { seq: number; type?: string } {
-  const start = decoder.decode(line.bytes.subarray(0, CLAIM_BYTES));
-  return { seq: Number(/^\{"seq":(\d+),/.exec(start)?.[1]), type: claimedType(start) };
-}
-
 /** The state just after entry `seq`, folded from the last snapshot before it. */
 export async function stateAt(store: Store, id: string, seq: number): Promise<State> {
   let from = 0;
   for await (const line of store.readBack(id)) {
     const claim = claimOf(line);
-    if (claim.type !== "snapshot" || claim.seq > seq || !entryOn(line)) continue;
+    if (claim?.type !== "snapshot" || claim.seq > seq || !entryOn(line)) continue;
     from = line.start;
     break;
   }

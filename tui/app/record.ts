@@ -1,5 +1,5 @@
 // Reading a record from its end, a little at a time, so that its size never matters.
-import { claimedType, type Entry, entryOn, type Store, textOf } from "../../core/index.ts";
+import { claimOf, type Entry, entryOn, type Store, textOf } from "../../core/index.ts";
 
 const PAGE_MESSAGES = 60;
 const PAGE_BYTES = 1 << 17;
@@ -22,7 +22,7 @@ export async function readPage(store: Store, id: string, before?: number): Promi
   const entries: Entry[] = [];
   let [messages, bytes] = [0, 0];
   for await (const line of store.readBack(id, before)) {
-    if (line.unfinished || SKIPPED.includes(claimedType(startOf(line.bytes)) ?? "")) continue;
+    if (line.unfinished || SKIPPED.includes(claimOf(line)?.type ?? "")) continue;
     const entry = entryOn(line);
     if (entry) entries.push(entry);
     bytes += line.bytes.length;

@@ -2,6 +2,7 @@
 import { basename, isAbsolute } from "node:path";
 import { modelName, type PermissionMode, type Setup } from "../../core/index.ts";
 import type { Gauge } from "../../plugins/contracts/index.ts";
+import { shortPath } from "../../plugins/render/paths.ts";
 import { clip, oneLine } from "../../plugins/render/text.ts";
 import { DOT, dim, indent, type Paint, red, spread, widthOf, yellow } from "./style.ts";
 
@@ -49,10 +50,6 @@ export function footerRows(footer: Footer, columns: number): string[] {
   const model = setup && (setup.model ? quiet(shortName(setup.model)) : yellow("no model"));
   const how = joined([clip(model ?? "", room), manner, ...footer.extras.map(quiet)]);
   return indent([spread(where, aside, width), spread(how, usage, width)]);
-}
-
-export function shortPath(path: string, home: string): string {
-  return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
 
 /** A script, or a local server's model, may be named by its path. Only the end tells them apart. */

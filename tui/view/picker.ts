@@ -1,12 +1,12 @@
 // The session picker's screen: a search field, the list, and a preview beside or beneath it.
 import type { SearchHit, SessionSummary } from "../../plugins/contracts/index.ts";
+import { shortPath } from "../../plugins/render/paths.ts";
 import { clip, count, oneLine } from "../../plugins/render/text.ts";
 import { ago } from "../../plugins/render/time.ts";
 import type { Editor } from "../model/editor.ts";
 import type { Transcript } from "../model/transcript.ts";
 import { resting, rowsFrom } from "../model/viewport.ts";
 import { editorPanel } from "./editor.ts";
-import { shortPath } from "./footer.ts";
 import { windowStart } from "./menu.ts";
 import {
   accent,

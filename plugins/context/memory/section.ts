@@ -1,7 +1,8 @@
 // Memory in the system prompt. A conversation keeps the text that it began with, since a change
 // would break the provider's cache, and the model knows what it has added itself.
 import type { Host, Session } from "../../../core/index.ts";
-import { readProse, startOf } from "../prose.ts";
+import { portion } from "../../render/text.ts";
+import { readProse } from "../prose.ts";
 import type { Memory } from "./actions.ts";
 
 const OPEN = "Facts kept from earlier sessions. They may be out of date.\n<memory>\n";
@@ -25,5 +26,5 @@ export function memorySection(
     host.emit("notice", { session, level: "warning", text: warning });
   }
   // The tags must stay unique, for the text to be found again.
-  return OPEN + startOf(text, limit).replace(/<(\/?memory)>/g, "‹$1›") + CLOSE;
+  return OPEN + portion(text, limit).replace(/<(\/?memory)>/g, "‹$1›") + CLOSE;
 }

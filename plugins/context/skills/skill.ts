@@ -2,8 +2,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../../core/index.ts";
+import { portion } from "../../render/text.ts";
 import { splitFrontMatter } from "../front-matter.ts";
-import { readProse, startOf } from "../prose.ts";
+import { readProse } from "../prose.ts";
 
 /** The format's own limit. */
 const MAX_DESCRIPTION = 1024;
@@ -73,7 +74,7 @@ export function parseSkill(text: string, file: string): Skill {
   const hidden = fields["disable-model-invocation"];
   return {
     name,
-    description: startOf(description.trim().replace(/\s+/g, " "), MAX_DESCRIPTION),
+    description: portion(description.trim().replace(/\s+/g, " "), MAX_DESCRIPTION),
     file,
     body,
     userOnly: hidden === true || (typeof hidden === "string" && /^(true|yes|on)$/i.test(hidden)),

@@ -1,9 +1,8 @@
 // Listing, creating, changing and deleting sessions.
 import { realpath, stat } from "node:fs/promises";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import * as z from "zod/mini";
 import type { Choices, Session } from "../../../core/index.ts";
+import { typedPath } from "../../render/paths.ts";
 import { checkMode, runNamed, save } from "../commands.ts";
 import { describe, listed } from "../describe.ts";
 import { ApiError, about } from "../errors.ts";
@@ -134,7 +133,7 @@ async function rename(call: Call, session: Session, { title }: Changes): Promise
 
 /** As records spell it. It need not exist any more: its sessions may. */
 function pathOf({ host }: Api, given: string): Promise<string> {
-  const path = resolve(host.use("invocation").workspace, given.replace(/^~(?=\/|$)/, homedir));
+  const path = typedPath(host.use("invocation").workspace, given);
   return realpath(path).catch(() => path);
 }
 

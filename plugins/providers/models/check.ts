@@ -60,7 +60,7 @@ async function checkProvider(
 
 function checkKeyFile(file: string): Finding[] {
   const mode = statSync(file, { throwIfNoEntry: false })?.mode ?? 0;
-  if (process.platform === "win32" || (mode & 0o077) === 0) return [];
+  if ((mode & 0o077) === 0) return [];
   return [
     {
       status: "warning",

@@ -1,7 +1,7 @@
 // Makes an adapter of a dialect: writes its body, sends it, and reads the stream that answers.
 import {
   type Adapter,
-  type JsonObject,
+  isObject,
   type Model,
   type Outgoing,
   ProviderError,
@@ -43,10 +43,6 @@ function merge(body: unknown, extra: unknown): unknown {
   if (!isObject(body) || !isObject(extra)) return extra;
   const added = Object.entries(extra).map(([key, value]) => [key, merge(body[key], value)]);
   return { ...body, ...Object.fromEntries(added) };
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Providers refuse half of a surrogate pair, which is all that `JSON.stringify` writes as `\ud…`. */

@@ -1,6 +1,7 @@
 // Gathers a reply from the pieces of a stream, whichever API they came in.
 import {
   type Delta,
+  isObject,
   type Json,
   type JsonObject,
   MAX_NESTING,
@@ -137,8 +138,7 @@ function toCall(id: string, call: OpenCall, maybeCut: boolean): ToolCall {
 export function parseObject(text: string, trusted = 0): JsonObject | undefined {
   try {
     const value = JSON.parse(text);
-    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-    return isObject && (text.length < trusted || nestsWithin(value, MAX_NESTING))
+    return isObject(value) && (text.length < trusted || nestsWithin(value, MAX_NESTING))
       ? value
       : undefined;
   } catch {

@@ -1,5 +1,6 @@
 // One entry in full, a page at a time, with a glimpse of its neighbours.
 import { type ImageBlock, SkeinError, type Store } from "../../../core/index.ts";
+import { portion } from "../../render/text.ts";
 import { sliceOf } from "../text/pieces.ts";
 import type { History, Remembered } from "./history.ts";
 import { clipped, fullText, labelOf, wholeText } from "./show.ts";
@@ -28,7 +29,7 @@ export async function around(
 
   const page = await sliceOf(textOfAll(store, targets), offset, room - LABEL);
   // A page must not end on half a character.
-  const text = page.more ? page.text.replace(/[\ud800-\udbff]$/, "") : page.text;
+  const text = page.more ? portion(page.text, page.text.length) : page.text;
   const centre = first
     ? `${labelOf(first)}${offset > 0 ? `, from offset ${offset}` : ""}\n${text}`
     : `#${seq} is not among the messages. These are the nearest.`;

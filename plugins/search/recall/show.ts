@@ -1,5 +1,6 @@
 // Originals, written out for the model.
 import type { Message, Store } from "../../../core/index.ts";
+import { portion } from "../../render/text.ts";
 import { blobsOf, blobText } from "../originals.ts";
 import type { Remembered } from "./history.ts";
 
@@ -58,5 +59,5 @@ export async function* wholeText(store: Store, original: Remembered): AsyncGener
 export function clipped(text: string, length: number): string {
   if (text.length <= length) return text;
   // A copy: a slice would keep all of a long text in memory.
-  return `${Buffer.from(text.slice(0, length).replace(/[\ud800-\udbff]$/, ""))}…`;
+  return `${Buffer.from(portion(text, length))}…`;
 }

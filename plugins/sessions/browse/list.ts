@@ -1,10 +1,11 @@
 import { type Host, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, Look, Outcome, SessionSummary } from "../../contracts/index.ts";
 import { paint } from "../../render/paint.ts";
+import { shortPath } from "../../render/paths.ts";
 import { type Column, table } from "../../render/table.ts";
 import { count, inert } from "../../render/text.ts";
 import { ago, localTime } from "../../render/time.ts";
-import { placeOf, shortPath } from "../places.ts";
+import { placeOf } from "../places.ts";
 
 /** More would scroll the newest off a screen. */
 const SCREENFUL = 30;

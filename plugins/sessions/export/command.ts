@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { type Host, jsonLine, type Session, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, Exporter, Outcome } from "../../contracts/index.ts";
-import { isFolder, typedPath } from "../places.ts";
+import { typedPath } from "../../render/paths.ts";
+import { isFolder } from "../places.ts";
 import { writeNewFile } from "./file.ts";
 
 type Call = CommandCall & { session: Session };

@@ -1,8 +1,9 @@
 // `skein import`: finding the files, importing each, and counting up.
 import { type Host, messageOf, SkeinError } from "../../../core/index.ts";
 import type { CommandCall, ImportFormat, Outcome } from "../../contracts/index.ts";
+import { shortPath, typedPath } from "../../render/paths.ts";
 import { count } from "../../render/text.ts";
-import { isFolder, shortPath, typedPath } from "../places.ts";
+import { isFolder } from "../places.ts";
 import { type Formats, importFile, reasonFor } from "./file.ts";
 import { type Found, findFiles } from "./find.ts";
 import type { Job } from "./job.ts";

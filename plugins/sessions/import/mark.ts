@@ -1,5 +1,6 @@
 // The fact `imported`, which says how much of its source a record holds, and what goes with it.
 import {
+  claimOf,
   type Draft,
   type Entry,
   entryOn,
@@ -8,7 +9,6 @@ import {
   sha256,
   userMessage,
 } from "../../../core/index.ts";
-import { claimOf } from "../history.ts";
 import type { Outline } from "./outline.ts";
 
 export type Mark = {
@@ -36,7 +36,7 @@ export function markDraft(data: Mark): Draft {
 export async function readMark(store: Store, id: string): Promise<Mark | undefined> {
   let continued = false;
   for await (const line of store.readBack(id)) {
-    const entry = claimOf(line).type === "snapshot" ? undefined : entryOn(line);
+    const entry = claimOf(line)?.type === "snapshot" ? undefined : entryOn(line);
     if (entry?.type === "fact" && entry.name === "imported") {
       const mark = entry.data as Mark;
       return { ...mark, continued: continued || mark.continued };

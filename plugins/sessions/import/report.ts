@@ -1,8 +1,8 @@
 // What an import did, as its JSON document and in words.
 import type { Look } from "../../contracts/index.ts";
 import { paint } from "../../render/paint.ts";
+import { shortPath } from "../../render/paths.ts";
 import { count, oneLine } from "../../render/text.ts";
-import { shortPath } from "../places.ts";
 
 export const ALREADY_IMPORTED = "it is already imported";
 

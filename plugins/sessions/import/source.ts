@@ -1,7 +1,6 @@
 // A file to import, read as lines or as rows. It is opened for reading only.
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
-import { type JsonObject, messageOf, SkeinError } from "../../../core/index.ts";
-import { isObject } from "./formats/fields.ts";
+import { isObject, type JsonObject, messageOf, SkeinError } from "../../../core/index.ts";
 
 const LF = 0x0a;
 const CHUNK_BYTES = 1024 * 1024;

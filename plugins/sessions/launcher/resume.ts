@@ -8,7 +8,8 @@ import {
   titleOf,
 } from "../../../core/index.ts";
 import type { LaunchContext } from "../../contracts/index.ts";
-import { isFolder, shortPath } from "../places.ts";
+import { shortPath } from "../../render/paths.ts";
+import { isFolder } from "../places.ts";
 import { branchChange } from "./drift.ts";
 import { flagChoices } from "./flags.ts";
 

@@ -7,8 +7,8 @@ import {
   userMessage,
 } from "../../../core/index.ts";
 import type { CommandCall, Outcome } from "../../contracts/index.ts";
+import { isInside } from "../../render/paths.ts";
 import { ago } from "../../render/time.ts";
-import { isInside } from "../places.ts";
 import { planConversation } from "./conversation.ts";
 import { carryOut, type FilePlan, keep, planFiles, saveCurrent } from "./files.ts";
 import filesKept from "./files-kept.md" with { type: "text" };

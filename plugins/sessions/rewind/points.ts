@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import {
+  claimOf,
   type Entry,
   entryOn,
   type Host,
@@ -12,8 +13,7 @@ import {
   titleFrom,
 } from "../../../core/index.ts";
 import type { CommandCall } from "../../contracts/index.ts";
-import { claimOf } from "../history.ts";
-import { isInside } from "../places.ts";
+import { isInside } from "../../render/paths.ts";
 import { subAgentsOf } from "../sub-agents.ts";
 
 /** A rewind restores how things stood just before entry `seq`. */
@@ -74,7 +74,7 @@ async function scan(host: Host, id: string, workspace: string, signal: AbortSign
   let then = workspace;
   for await (const line of host.use("store").read(id)) {
     signal.throwIfAborted();
-    const entry = claimOf(line).type === "snapshot" ? undefined : entryOn(line);
+    const entry = claimOf(line)?.type === "snapshot" ? undefined : entryOn(line);
     if (!entry) continue;
     for (const point of pointsIn(entry)) past.points.push(point);
     if (entry.type === "setup") then = entry.setup.workspace;

@@ -2,10 +2,10 @@
 import { relative } from "node:path";
 import type { Look } from "../../contracts/index.ts";
 import { movedByRewind } from "../../render/parts.ts";
+import { isInside } from "../../render/paths.ts";
 import { table } from "../../render/table.ts";
 import { count } from "../../render/text.ts";
 import { ago } from "../../render/time.ts";
-import { isInside } from "../places.ts";
 import type { ConversationPlan } from "./conversation.ts";
 import type { FilePlan, Restore } from "./files.ts";
 import type { Point } from "./points.ts";

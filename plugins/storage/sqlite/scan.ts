@@ -1,5 +1,5 @@
 // Reading what is new in one record, and noticing when it is no longer the record that was read.
-import { claimedType, entryOn, type Line, readHeader, type Store } from "../../../core/index.ts";
+import { claimOf, entryOn, type Line, readHeader, type Store } from "../../../core/index.ts";
 import { type Summary, startSummary, summarise } from "./summary.ts";
 
 /** How far a record has been read, with enough to tell whether that part still stands. */
@@ -18,8 +18,6 @@ export interface Scanned {
 }
 
 const START: Bookmark = { cursor: 0, last_start: 0, last_checksum: 0, checksum: 0 };
-const CLAIM_BYTES = 96;
-const decoder = new TextDecoder();
 
 /**
  * Goes on from `known` when the record only grew. Otherwise it reads from the start, and
@@ -55,16 +53,11 @@ async function readOn(store: Store, id: string, { summary, bookmark }: Scanned):
     if (line.unfinished) break;
     last = line;
     checksum = Bun.hash.crc32(line.bytes, checksum);
-    const claim = claimOf(line);
+    const claim = claimOf(line)?.type;
     const entry = claim === "request" || claim === "fact" ? undefined : entryOn(line);
     if (entry) summarise(summary, entry);
   }
   if (!last) return { summary, bookmark };
   const place = { cursor: last.end, last_start: last.start };
   return { summary, bookmark: { ...place, last_checksum: Bun.hash.crc32(last.bytes), checksum } };
-}
-
-/** A line's type, without the cost of parsing it. `undefined` when only parsing can tell. */
-function claimOf(line: Line): string | undefined {
-  return claimedType(decoder.decode(line.bytes.subarray(0, CLAIM_BYTES)));
 }

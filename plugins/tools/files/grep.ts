@@ -5,8 +5,7 @@ import {
   SkeinError,
   type ToolContext,
 } from "../../../core/index.ts";
-import { count } from "../../render/text.ts";
-import { cut } from "../cut.ts";
+import { count, portion } from "../../render/text.ts";
 import { isBinary, notText, SNIFFED_BYTES } from "./encoding.ts";
 import { Listing } from "./listing.ts";
 import { type Line, match, type Subject } from "./matcher.ts";
@@ -129,5 +128,5 @@ function showLine(secrets: Secrets, name: string, { number, text, skipped, at }:
   const start = Math.max(secrets.mask(text.slice(0, Math.max(at, 0))).length - LINE_WIDTH / 3, 0);
   const lead = start > 0 ? `[from column ${skipped + start + 1}] …` : "";
   const more = start + LINE_WIDTH < line.length ? "…" : "";
-  return label + lead + cut(line, start, LINE_WIDTH) + more;
+  return label + lead + portion(line, LINE_WIDTH, start) + more;
 }

@@ -1,7 +1,6 @@
 // One page of numbered lines from a stream of any length.
 import { MAX_OUTPUT_BYTES, type Secrets, SkeinError } from "../../../core/index.ts";
-import { count } from "../../render/text.ts";
-import { cut } from "../cut.ts";
+import { count, portion } from "../../render/text.ts";
 import { decode, isBinary, notText } from "./encoding.ts";
 import { Listing } from "./listing.ts";
 
@@ -41,7 +40,7 @@ export async function page(
     const label = `${number}\t`;
     // A later line that does not fit is left whole for the next page.
     const room = number === first ? listing.room - label.length - 1 : Infinity;
-    const piece = cut(line, start, room);
+    const piece = portion(line, room, start);
     if (start + room < line.length) cutAt = start + piece.length;
     return listing.add(label + piece) && cutAt === undefined;
   });

@@ -1,7 +1,6 @@
 // MCP over a child's stdin and stdout. The SDK's own transport ends only the child itself, and only
 // on a clean exit, which leaves the real server running behind a launcher such as npx.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname } from "node:path";
 import {
   type JSONRPCMessage,
@@ -10,6 +9,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { MAX_OUTPUT_BYTES, messageOf } from "../../../core/index.ts";
+import { withHome } from "../../render/paths.ts";
 import { oneLine } from "../../render/text.ts";
 import { type Supervised, supervise } from "../processes.ts";
 import type { Target } from "./connection.ts";
@@ -38,7 +38,7 @@ export class ChildTransport implements Transport {
     const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
     const env = { ...inherited, ...expand(settings.env) };
     if (!existsSync(cwd)) throw new Error(`its folder ${cwd} does not exist.`);
-    const program = Bun.which(command.replace(/^~(?=\/)/, homedir), { cwd, PATH: env.PATH });
+    const program = Bun.which(withHome(command), { cwd, PATH: env.PATH });
     if (!program) {
       const advice = command.includes(" ") ? " Its arguments go in args." : "";
       throw new Error(`there is no program "${command}".${advice}`);

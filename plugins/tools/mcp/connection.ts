@@ -8,7 +8,7 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { type JsonObject, messageOf, type ToolOutput, within } from "../../../core/index.ts";
-import { cut } from "../cut.ts";
+import { portion } from "../../render/text.ts";
 import { ChildTransport } from "./child.ts";
 import { toOutput } from "./content.ts";
 import type { Listing } from "./listing.ts";
@@ -61,10 +61,10 @@ export async function connect(
     observer.onListing({
       tools: tools.map(({ name, title, description, inputSchema: { $schema: _, ...schema } }) => ({
         name,
-        description: cut(description || title || name, 0, MAX_PROSE),
+        description: portion(description || title || name, MAX_PROSE),
         parameters: { properties: {}, ...schema } as JsonObject,
       })),
-      instructions: cut(client.getInstructions()?.trim() ?? "", 0, MAX_PROSE),
+      instructions: portion(client.getInstructions()?.trim() ?? "", MAX_PROSE),
     });
   };
   // If listing again fails, the last list stands, and the next call reports what is wrong.
@@ -86,7 +86,7 @@ export async function connect(
   const explain = (cause: unknown): Error => {
     const what = isLate(cause)
       ? `no answer within ${timeout / 1000} s`
-      : cut(messageOf(cause), 0, MAX_PROSE);
+      : portion(messageOf(cause), MAX_PROSE);
     return new Error((transport instanceof ChildTransport && transport.ending) || what, { cause });
   };
 

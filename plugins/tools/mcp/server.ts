@@ -1,8 +1,7 @@
-// One configured server: its tools on the host, and a connection that is made again when it is lost.
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { type Host, messageOf, SkeinError, type Undo, within } from "../../../core/index.ts";
 import type { Finding } from "../../contracts/index.ts";
+import { typedPath } from "../../render/paths.ts";
 import { count } from "../../render/text.ts";
 import type { Connection, Target } from "./connection.ts";
 import { type Listing, readListing, saveListing, toolName } from "./listing.ts";
@@ -36,8 +35,7 @@ export class Server {
       "mcp",
       `${name.replace(/\W/g, "_").slice(0, 40)}-${key.slice(0, 12)}`,
     );
-    const folder = (settings.cwd ?? ".").replace(/^~(?=\/|$)/, homedir);
-    const cwd = resolve(config.workspace ?? workspace, folder);
+    const cwd = typedPath(config.workspace ?? workspace, settings.cwd ?? ".");
     this.#target = { settings, version, cwd, log: `${stem}.log` };
     this.#file = `${stem}.json`;
     for (const [label, value] of secretsOf(settings)) host.secrets.add(label, value);

@@ -1,7 +1,7 @@
 // Reading skein's own export, or a record copied by hand, back in. Entries keep their bytes,
 // but for the header's ids and the entries that grant a permission.
 import {
-  claimedType,
+  claimOf,
   isSafeName,
   type JsonObject,
   jsonLine,
@@ -80,13 +80,14 @@ async function put(job: Job, packed: Packed): Promise<Landed["status"] | undefin
   const end = await store.end(id);
   const lines = entryLines(job, packed);
   const decoder = new TextDecoder();
-  for await (const { bytes } of store.read(id)) {
-    const here = decoder.decode(bytes).trim();
+  for await (const line of store.read(id)) {
+    const here = decoder.decode(line.bytes).trim();
     if (here === "") continue;
     const { value: there } = await lines.next();
     if (there === undefined) return "unchanged";
     // A session that comes back from elsewhere still has its grants here.
-    const same = there === here || claimedType(here) === "header" || there === withoutGrants(here);
+    const same =
+      there === here || claimOf(line)?.type === "header" || there === withoutGrants(here);
     if (!same) return undefined;
   }
   const next = end === undefined ? undefined : await lines.next();

@@ -1,6 +1,7 @@
 // Content blocks in the dialects of Anthropic, OpenAI and pi, which the formats share.
 import {
   type InputBlock,
+  isObject,
   type JsonObject,
   MAX_NESTING,
   nestsWithin,
@@ -9,7 +10,7 @@ import {
   type ToolResultMessage,
 } from "../../../../core/index.ts";
 import type { ImportPlace, MessageStep } from "../../../contracts/index.ts";
-import { type Field, isObject, list, object, string } from "./fields.ts";
+import { type Field, list, object, string } from "./fields.ts";
 
 /** Content is a string, one block or a list of either. */
 export function blocksOf(content: Field): readonly JsonObject[] {

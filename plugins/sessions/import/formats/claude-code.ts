@@ -1,5 +1,5 @@
 // Claude Code: Anthropic messages in a tree, with one reply spread over several lines.
-import { type JsonObject, textOf } from "../../../../core/index.ts";
+import { isObject, type JsonObject, textOf } from "../../../../core/index.ts";
 import type {
   ImportedRow,
   ImportFacts,
@@ -7,7 +7,7 @@ import type {
   ImportStep,
 } from "../../../contracts/index.ts";
 import { inputBlocks, replyBlocks, replySteps, splitResults, userSteps } from "./blocks.ts";
-import { type Field, isObject, object, string } from "./fields.ts";
+import { type Field, object, string } from "./fields.ts";
 import { splitInjected } from "./injected.ts";
 
 const AGENT_FILE = /\/(agent-|subagents\/)[^/]*$/;

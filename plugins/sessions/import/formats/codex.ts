@@ -1,5 +1,5 @@
 // Codex: Responses API items. Its `event_msg` lines repeat them, and are left out.
-import { type JsonObject, textOf } from "../../../../core/index.ts";
+import { isObject, type JsonObject, textOf } from "../../../../core/index.ts";
 import type {
   CompactionStep,
   ImportedRow,
@@ -17,7 +17,7 @@ import {
   toolResult,
   userSteps,
 } from "./blocks.ts";
-import { isObject, list, object, string, whole } from "./fields.ts";
+import { list, object, string, whole } from "./fields.ts";
 import { splitInjected } from "./injected.ts";
 
 const LINE_TYPES = ["session_meta", "response_item", "turn_context", "event_msg", "compacted"];

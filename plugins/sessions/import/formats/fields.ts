@@ -1,12 +1,9 @@
 // Reading fields of other programs' JSON. One of the wrong type counts as absent, so that a format
 // can grow without costing the rest of the row.
 import type { Json, JsonObject } from "../../../../core/index.ts";
+import { isObject } from "../../../../core/index.ts";
 
 export type Field = Json | undefined;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function object(value: Field): JsonObject {
   return isObject(value) ? value : {};

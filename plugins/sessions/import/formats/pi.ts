@@ -1,8 +1,8 @@
 // pi: a header, then entries that are a list in version 1 and a tree after it.
-import { type JsonObject, userMessage } from "../../../../core/index.ts";
+import { isObject, type JsonObject, userMessage } from "../../../../core/index.ts";
 import type { ImportedRow, ImportPlace, ImportStep } from "../../../contracts/index.ts";
 import { inputBlocks, replyBlocks, replySteps, toolResult, userSteps } from "./blocks.ts";
-import { isObject, object, string } from "./fields.ts";
+import { object, string } from "./fields.ts";
 import { splitInjected } from "./injected.ts";
 
 export function recognises(row: JsonObject): boolean {
