@@ -1,6 +1,6 @@
 // How large a session's context was over its life.
 import { entryOn, type Store } from "../../core/index.ts";
-import { COMPACTIONS } from "../render/parts.ts";
+import { markOf } from "../render/edits.ts";
 
 export interface ContextHistory {
   /** One for each reply that counts its tokens. */
@@ -21,7 +21,7 @@ export async function contextHistory(store: Store, id: string): Promise<ContextH
     const entry = entryOn(line);
     if (entry?.type === "edit") {
       const { seq, reason } = entry;
-      history.edits.push({ seq, reason, compaction: COMPACTIONS.has(reason) });
+      history.edits.push({ seq, reason, compaction: markOf(entry)?.tone === "compaction" });
     } else if (entry?.type === "message" && entry.aside === undefined) {
       const usage = entry.message.role === "assistant" ? entry.message.usage : undefined;
       if (usage)

@@ -1,6 +1,5 @@
 // From entries to what a reader sees of them, in no particular format.
 import {
-  type Change,
   callsOf,
   type Entry,
   type EntryOf,
@@ -10,7 +9,8 @@ import {
   type ToolResultMessage,
   textOf,
 } from "../../core/index.ts";
-import { count, oneLine } from "./text.ts";
+import { insertedBy, markOf } from "./edits.ts";
+import { oneLine } from "./text.ts";
 
 /** Text is raw: each format makes it inert. */
 export type Part =
@@ -28,18 +28,6 @@ export type ToolPart = { kind: "tool"; id: string; name: string } & {
   call?: ToolCall;
   result?: ToolResultMessage;
 };
-
-/** The reasons of edits that make room. */
-export const COMPACTIONS: ReadonlyMap<string, string> = new Map([
-  ["notes", "Compacted: old tool output became notes"],
-  ["shorten", "Compacted: long messages were shortened"],
-  ["summary", "Compacted: earlier messages became a summary"],
-]);
-
-const CHANGES: ReadonlyMap<string, string> = new Map([
-  ["clear", "The context was cleared"],
-  ["attachment", "An attachment was dropped from the context"],
-]);
 
 const ASIDES: ReadonlyMap<string, string> = new Map([
   ["checkpoint", "Checkpoint"],
@@ -86,37 +74,16 @@ function messageParts(message: Message, at: string): Part[] {
   ];
 }
 
-function editParts({ reason, changes, at }: EntryOf<"edit">): Part[] {
-  const inserted = changes.flatMap(({ insert = [] }) => insert);
-  const fresh = inserted.filter(({ id }) => id === undefined).map(({ message }) => message);
-  const compaction = COMPACTIONS.get(reason);
-  if (compaction) {
-    const text = reason === "summary" ? fresh.map(textOf).join("\n\n") : undefined;
-    return [{ kind: "mark", tone: "compaction", label: compaction, text }];
+function editParts(edit: EntryOf<"edit">): Part[] {
+  const inserted = insertedBy(edit);
+  const mark = markOf(edit);
+  const marks: Part[] = mark ? [{ kind: "mark", ...mark }] : [];
+  if (edit.reason === "fork") {
+    return [...inserted.flatMap(({ message }) => messageParts(message, "")), ...marks];
   }
-  if (reason === "fork") {
-    const copies = inserted.flatMap(({ message }) => messageParts(message, ""));
-    return [...copies, FORKED];
-  }
-  if (reason === "repair") return fresh.flatMap((message) => messageParts(message, at));
-  if (reason === "reasoning") return [];
-  const label = reason === "rewind" ? rewound(changes) : CHANGES.get(reason);
-  return [{ kind: "mark", tone: "change", label: label ?? `The context was edited: ${reason}` }];
+  if (edit.reason !== "repair") return marks;
+  return inserted.flatMap(({ id, message }) => (id ? [] : messageParts(message, edit.at)));
 }
-
-function rewound(changes: readonly Change[]): string {
-  if (changes.length === 0) return "The files were rewound";
-  const removed = changes.flatMap(({ remove = [] }) => remove).length;
-  const restored = changes.flatMap(({ insert = [] }) => insert).length;
-  return `Rewound: ${movedByRewind(removed, restored)}`;
-}
-
-export function movedByRewind(removed: number, restored: number): string {
-  const back = restored > 0 ? `, ${restored} brought back` : "";
-  return `${count(removed, "message")} taken out of the context${back}`;
-}
-
-export const FORKED: Part = { kind: "mark", tone: "change", label: "Forked here" };
 
 function endParts({ data }: EntryOf<"fact">): Part[] {
   if (data?.status === "interrupted") return [{ kind: "mark", tone: "change", label: "Stopped" }];

@@ -74,39 +74,6 @@ export function visibleText(message: Message): string {
   return [textOf(message), images > 0 && `[${count(images, "image")}]`].filter(Boolean).join("\n");
 }
 
-export function markOf(edit: EntryOf<"edit">): Item | undefined {
-  const removed = edit.changes.flatMap(({ remove = [] }) => remove).length;
-  const mark = (text: string, detail?: string): Item => ({ kind: "mark", text, detail });
-  switch (edit.reason) {
-    case "summary": {
-      const written = insertedBy(edit).filter(({ id }) => id === undefined);
-      const summary = written.map(({ message }) => textOf(message)).join("\n\n");
-      return mark(`Compacted ${count(removed, "message")} into a summary`, summary);
-    }
-    case "notes":
-      return mark("Compacted old tool output into notes");
-    case "shorten":
-      return mark("Shortened messages that did not fit");
-    case "clear":
-      return mark("Context cleared");
-    case "rewind":
-      return mark(`Rewound ${count(removed, "message")}`);
-    case "fork":
-      return mark("Forked here");
-    case "attachment":
-      return mark("Dropped attachments that the model refused");
-    case "repair":
-    case "reasoning":
-      return undefined;
-    default:
-      return mark(`Context changed: ${edit.reason}`);
-  }
-}
-
-export function insertedBy(edit: EntryOf<"edit">): { id?: string; message: Message }[] {
-  return edit.changes.flatMap(({ insert = [] }) => insert);
-}
-
 /** What is worth saying of an entry that is neither a message nor an edit. */
 export function remarkOn(entry: Entry): Item | undefined {
   if (entry.type === "state" && entry.key === "checkpoint" && entry.value !== null) {

@@ -7,14 +7,13 @@ import {
   seqOf,
   type ToolResultMessage,
 } from "../../core/index.ts";
+import { insertedBy, markOf } from "../../plugins/render/edits.ts";
 import {
   type CallItem,
   type Item,
-  insertedBy,
   isShown,
   itemsOfMessage,
   itemsOfText,
-  markOf,
   remarkOn,
   visibleText,
 } from "./items.ts";
@@ -147,7 +146,7 @@ export class Transcript {
       );
     }
     const mark = markOf(edit);
-    if (mark) this.add(mark);
+    if (mark) this.add({ kind: "mark", text: mark.label, detail: mark.text });
   }
 
   #changeCall(callId: string, change: (item: CallItem) => Partial<CallItem>): boolean {

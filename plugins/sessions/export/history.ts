@@ -7,7 +7,8 @@ import {
   type Session,
   type Store,
 } from "../../../core/index.ts";
-import { FORKED, type Part, paired, partsOf } from "../../render/parts.ts";
+import { FORKED } from "../../render/edits.ts";
+import { type Part, paired, partsOf } from "../../render/parts.ts";
 import { count } from "../../render/text.ts";
 import { utcMinute } from "../../render/time.ts";
 
@@ -49,7 +50,8 @@ async function* unpaired(store: Store, session: Session): AsyncGenerator<Part> {
       const entry = entryOn(line);
       if (entry && entry.seq > until) break;
       // A fork's copies of its parent's messages were shown from the parent, in full.
-      if (generation > 0 && entry?.type === "edit" && entry.reason === "fork") yield FORKED;
+      if (generation > 0 && entry?.type === "edit" && entry.reason === "fork")
+        yield { kind: "mark", ...FORKED };
       else if (entry) yield* partsOf(entry);
       else if (!line.unfinished && line.bytes.some((byte) => byte > 32)) yield DAMAGE;
     }

@@ -42,7 +42,7 @@ test("Markdown holds the whole history, with what a compaction replaced", async 
     "**Tool: bash**\n\n```\ncommand: cat a.txt\n```\n\n````\n```\nold\n````",
     "**Tool: edit**\n\n```\npath: a.txt\n```\n\n```diff\n@@ -1 +1 @@\n-old\n+new\n```",
     "It is **fixed**.",
-    "---\n\n**Compacted: earlier messages became a summary**\n\n> We changed a.txt.",
+    "---\n\n**Compacted 6 messages into a summary**\n\n> We changed a.txt.",
     "## You, 2025-01-01 12:00 UTC\n\nThanks",
     "## Assistant",
     "**Tool: bash** (no result)\n\n```\ncommand: sleep 9\n```\n",
@@ -188,7 +188,7 @@ test("a rewind's mark says what it did", async () => {
   for (const scope of ["files", "conversation"])
     await w.run(["session", "rewind", "s", "3", scope]);
   expect((await exported(w, "s")).match(/(?<=^\*\*).*(?=\*\*$)/gm)).toEqual([
-    "The files were rewound",
+    "Rewound: files only",
     "Rewound: 2 messages taken out of the context",
   ]);
 });

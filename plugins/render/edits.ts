@@ -1,0 +1,54 @@
+// What an edit did, in the words that every surface uses.
+import { type Change, type Edit, textOf } from "../../core/index.ts";
+import { count } from "./text.ts";
+
+export interface Mark {
+  tone: "compaction" | "change";
+  label: string;
+  /** The summary, as Markdown. */
+  text?: string;
+}
+
+export const FORKED: Mark = { tone: "change", label: "Forked here" };
+
+/** `undefined` for an edit that only keeps the context valid. */
+export function markOf(edit: Edit): Mark | undefined {
+  const removed = edit.changes.flatMap(({ remove = [] }) => remove).length;
+  const inserted = insertedBy(edit);
+  switch (edit.reason) {
+    case "summary": {
+      const written = inserted.filter(({ id }) => id === undefined);
+      const text = written.map(({ message }) => textOf(message)).join("\n\n");
+      const label = `Compacted ${count(removed, "message")} into a summary`;
+      return { tone: "compaction", label, text };
+    }
+    case "notes":
+      return { tone: "compaction", label: "Compacted old tool output into notes" };
+    case "shorten":
+      return { tone: "compaction", label: "Shortened messages that did not fit" };
+    case "clear":
+      return { tone: "change", label: "Context cleared" };
+    case "rewind": {
+      const what = edit.changes.length > 0 ? movedByRewind(removed, inserted.length) : "files only";
+      return { tone: "change", label: `Rewound: ${what}` };
+    }
+    case "fork":
+      return FORKED;
+    case "attachment":
+      return { tone: "change", label: "Dropped attachments that the model refused" };
+    case "repair":
+    case "reasoning":
+      return undefined;
+    default:
+      return { tone: "change", label: `Context changed: ${edit.reason}` };
+  }
+}
+
+export function insertedBy({ changes }: Edit): NonNullable<Change["insert"]> {
+  return changes.flatMap(({ insert = [] }) => insert);
+}
+
+export function movedByRewind(removed: number, restored: number): string {
+  const back = restored > 0 ? `, ${restored} brought back` : "";
+  return `${count(removed, "message")} taken out of the context${back}`;
+}
