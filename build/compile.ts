@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { leanBlessed } from "../tui/screen/lean-blessed.ts";
+import { KEPT, REMOVED } from "./features.ts";
 import { writePage } from "./page.ts";
 import { writePluginTypes } from "./plugin-types.ts";
 
@@ -27,10 +28,6 @@ const RUNTIME: Bun.CompileBuildOptions = {
   autoloadPackageJson: true,
 };
 
-/** `skein plugin` needs Bun's package manager and test runner. Every API stays, for plugins. */
-const TOOLS_KEPT = ["cli", "test", "bundler"];
-const TOOLS_REMOVED = ["lint", "fmt", "check", "aot", "repl", "create", "upgrade"];
-
 export async function compile({
   outfile = EXECUTABLE,
   quick,
@@ -51,14 +48,14 @@ export async function compile({
 }
 
 function machineCode(options: Bun.CompileBuildOptions): Partial<Bun.BuildConfig> {
-  const trim = { allow: TOOLS_KEPT, remove: TOOLS_REMOVED };
+  const trim = { allow: KEPT, remove: REMOVED };
   return {
     compile: { ...options, trim, aot: true, allowCodeFromDisk: true, functionSource: false },
   };
 }
 
 function bytecode(options: Bun.CompileBuildOptions): Partial<Bun.BuildConfig> {
-  const trim = { allow: [...TOOLS_KEPT, "jit"], remove: TOOLS_REMOVED };
+  const trim = { allow: [...KEPT, "jit"], remove: REMOVED };
   return {
     bytecode: true,
     minify: true,

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { cpSync, rmSync } from "node:fs";
+import { builtinModules } from "node:module";
 import { join } from "node:path";
 import { ROOT } from "../../../build/compile.ts";
 import { fakeModel } from "../../support/fake-model.ts";
@@ -66,6 +67,24 @@ test("a plugin can have its own node_modules, and what is no plugin is passed ov
     install(w, name, "throw new Error('not a plugin')");
   }
   expect(await w.run(["cached"])).toEqual({ code: 0, stdout: "7\n", stderr: "" });
+});
+
+test("a plugin can use every built-in module and start a worker, though skein itself does not", async () => {
+  using w = world();
+  const names = builtinModules.filter((name) => !name.startsWith("_"));
+  install(w, "_worker.ts", 'postMessage("from the worker");');
+  const source = `
+    const refused = [];
+    for (const name of ${JSON.stringify(names)}) await import(name).catch(() => refused.push(name));
+    const worker = new Worker(new URL("_worker.ts", import.meta.url).href);
+    const { data } = await new Promise((resolve) => worker.addEventListener("message", resolve));
+    worker.terminate();
+    ${saying("probe", "JSON.stringify({ refused, data })")}`;
+  install(w, "probe.ts", source);
+  expect(JSON.parse((await w.run(["probe"])).stdout)).toEqual({
+    refused: [],
+    data: "from the worker",
+  });
 });
 
 test("settings are checked against the plugin's schema, and get its defaults", async () => {
