@@ -10,10 +10,16 @@ export const INTERRUPTED =
 export async function repair(session: SessionWindow): Promise<void> {
   const broken = brokenPairs(session.state.context);
   if (broken.length === 0) return;
-  const missing = (call: ToolCall, caller: string, index: number): Promise<ToolResultMessage> =>
-    interruptedResult(session, call, outputBlob(caller, index));
+  const unanswered = new Set<string>();
+  const missing = (call: ToolCall, caller: string, index: number): Promise<ToolResultMessage> => {
+    unanswered.add(call.name);
+    return interruptedResult(session, call, outputBlob(caller, index));
+  };
   const changes = await Promise.all(broken.map((pair) => mend(pair, missing)));
   await session.append({ type: "edit", reason: "repair", changes });
+  if (unanswered.size === 0) return;
+  const what = `An earlier call of ${[...unanswered].join(", ")} has no result`;
+  session.warn(`${what}, and may have had effects. The model is told, and it is not run again.`);
 }
 
 async function interruptedResult(

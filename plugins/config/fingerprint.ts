@@ -1,9 +1,12 @@
 // What is trusted: the content of every file under `.skein/`, and of every file that its code imports.
 import {
   type BigIntStats,
+  closeSync,
   existsSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readSync,
   realpathSync,
   statSync,
 } from "node:fs";
@@ -13,6 +16,7 @@ import { importsOf, pluginPathsOf } from "./references.ts";
 
 const MAX_FILES = 50_000;
 const MAX_MIB = 1024;
+const PIECE_BYTES = 64 * 1024;
 
 export interface FilePrint {
   /** SHA-256 of a file's bytes, or where a link leads. */
@@ -47,7 +51,7 @@ export function fingerprint(
     if (visited.has(real)) return;
     visited.add(real);
     const stats = statSync(real, { bigint: true });
-    bytes += Number(stats.size);
+    if (stats.isFile()) bytes += Number(stats.size);
     if (visited.size > MAX_FILES || bytes > MAX_MIB * 2 ** 20) throw tooLarge(folder);
     if (stats.isDirectory()) {
       const names = readdirSync(real).filter((name) => name !== ".git");
@@ -83,7 +87,22 @@ function printOf(path: string, stats: BigIntStats, known: FilePrint | undefined)
   // Files of the kernel claim to be empty, and reading one may never end.
   if (stats.size === 0n) return { hash: "empty", imports: [] };
   if (known?.stamp === stamp) return { ...known };
-  return { hash: Bun.SHA256.hash(readFileSync(path), "hex"), stamp };
+  return { hash: hashOf(path), stamp };
+}
+
+/** In pieces, so that a large file costs no more memory than a small one. */
+function hashOf(path: string): string {
+  const hasher = new Bun.SHA256();
+  const piece = Buffer.allocUnsafe(PIECE_BYTES);
+  const fd = openSync(path, "r");
+  try {
+    for (let size = readSync(fd, piece); size > 0; size = readSync(fd, piece)) {
+      hasher.update(piece.subarray(0, size));
+    }
+  } finally {
+    closeSync(fd);
+  }
+  return hasher.digest("hex");
 }
 
 /** The file that the runtime would load. Built-in modules and missing ones have none. */

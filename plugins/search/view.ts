@@ -1,11 +1,11 @@
 import type { Look, SearchHit, SearchMatch } from "../contracts/index.ts";
 import { paint } from "../render/paint.ts";
 import { shortPath } from "../render/paths.ts";
+import { SPEAKERS } from "../render/speakers.ts";
 import { inert, oneLine } from "../render/text.ts";
 import { ago } from "../render/time.ts";
 
 const INDENT = "  ";
-const ROLE_NAMES = { user: "you", assistant: "assistant", tool_result: "tool" };
 
 /** `resume` is how this surface opens a session. */
 export function showResults(results: readonly SearchMatch[], look: Look, resume: string): string {
@@ -37,7 +37,7 @@ function hitLines({ seq, role, snippet, matches }: SearchHit, look: Look): strin
     text += inert(snippet.slice(shown, start)) + found;
     shown = end;
   }
-  const label = paint(look, "grey", `#${seq} ${ROLE_NAMES[role]}:`);
+  const label = paint(look, "grey", `#${seq} ${SPEAKERS[role]}:`);
   const line = `${label} ${text}${inert(snippet.slice(shown))}`;
   if (!Number.isFinite(look.columns)) return INDENT + line;
   const wrapped = Bun.wrapAnsi(line, Math.max(20, look.columns - 2 * INDENT.length), {

@@ -35,7 +35,7 @@ export async function fitImage(
       image: { type: "image", media_type: `image/${sent.format}`, data: sent.bytes.toBase64() },
     };
   } catch (cause) {
-    const why = messageOf(cause);
+    const why = messageOf(cause).replace(/^Image: /, "");
     if (why.includes("maxPixels")) {
       const what = `${name} is over the limit of 64 megapixels for images`;
       throw new SkeinError("usage", `${what}. Scale it down.`, { cause });

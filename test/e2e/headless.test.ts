@@ -259,7 +259,10 @@ test("a second window is told who holds the session, until the holder is killed"
 
   holder.child.kill("SIGKILL");
   await holder.done;
-  expect((await w.run(["-r", "s", "-p", "what happened?"])).code).toBe(0);
+  expect(await w.run(["-r", "s", "-p", "what happened?"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("An earlier call of bash has no result"),
+  });
   expect(
     model.requests
       .at(-1)

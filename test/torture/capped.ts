@@ -20,13 +20,16 @@ function peakMib(pid: number) {
   }
 }
 
-export async function capped({ child, done }: Pick<ReturnType<World["spawn"]>, "child" | "done">) {
+export async function capped(
+  { child, done }: Pick<ReturnType<World["spawn"]>, "child" | "done">,
+  most = MAX_SECONDS,
+) {
   const start = performance.now();
   const seconds = () => (performance.now() - start) / 1000;
   let peak = 0;
   const watch = setInterval(() => {
     peak = Math.max(peak, peakMib(child.pid));
-    if (peak > MAX_MIB || seconds() > MAX_SECONDS) child.kill("SIGKILL");
+    if (peak > MAX_MIB || seconds() > most) child.kill("SIGKILL");
   }, 20);
   const { code, stdout, stderr } = await done.finally(() => clearInterval(watch));
   const cost = `${seconds().toFixed(1)} s and ${Math.round(peak)} MiB`;

@@ -1,75 +1,30 @@
-// Each limit from both sides, and input that is deep, huge or endless, under a cap on time and memory.
-import { doesNotMatch, equal, match } from "node:assert/strict";
-import { appendFileSync } from "node:fs";
-import { type FakeReply, fakeModel } from "../support/fake-model.ts";
-import { serve } from "../support/server.ts";
-import { type RunOptions, type WorldOptions, world } from "../support/world.ts";
-import { capped, MIB } from "./capped.ts";
-import { FULL } from "./trial.ts";
+// Each limit of size from both sides, under a cap on time and memory.
+import { doesNotMatch, match } from "node:assert/strict";
+import { PNG } from "../plugins/providers/rig.ts";
+import {
+  call,
+  callLine,
+  imported,
+  inProfile,
+  named,
+  nested,
+  pasted,
+  posted,
+  resumedWith,
+  run,
+  sparse,
+  stateLine,
+  TURN,
+  x,
+} from "./attempts.ts";
+import { MIB } from "./capped.ts";
 
-const TURN = [...FULL, "--session-id", "s", "-p", "hi"];
-const ABYSS = 1_000_000;
+const PIXEL = Buffer.from(PNG, "base64");
 
-const x = (length: number) => "x".repeat(length);
-const nested = (depth: number) => `${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`;
-const chunk = (delta: string, end = "null") =>
-  `data: {"choices":[{"delta":${delta},"finish_reason":${end}}]}\n\n`;
-
-/** What a run tells the user, and what it last told the model. */
-async function run(args: string[], options: WorldOptions & RunOptions, replies: FakeReply[] = []) {
-  using model = fakeModel(replies);
-  using w = world({ model, ...options });
-  const { stdout, stderr } = await capped(w.spawn(args, options));
-  return `${stdout}${stderr}${model.requests.at(-1)?.messages.at(-1)?.text ?? ""}`;
-}
-
-const call = (name: string, args: object | string, files = {}) =>
-  run(TURN, { files }, [{ calls: [{ name, arguments: args }] }]);
-
-const imported = (line: string) =>
-  run(["import", "a.jsonl"], { files: { "a.jsonl": `{"role":"user","content":"hi"}\n${line}\n` } });
-
-async function resumedWith(line: string) {
-  using model = fakeModel();
-  using w = world({ model });
-  await w.run(TURN);
-  appendFileSync(w.recordPath("s"), `${line}\n`);
-  for (const args of [
-    ["session", "export", "s"],
-    ["session", "fork", "s"],
-    ["search", "hi"],
-    TURN,
-  ]) {
-    const { code, stderr } = await capped(w.spawn(args));
-    equal(code, 0, stderr);
-    if (args === TURN) return stderr;
-  }
-}
-
-async function posted(body: string) {
-  using model = fakeModel();
-  using w = world({ model });
-  const server = await serve(w);
-  const ended = capped(server);
-  const path = `/v1/sessions/${await server.create()}/turns`;
-  const answer = await (await server.request("POST", path, { body })).text();
-  server.child.kill();
-  await ended;
-  return answer;
-}
-
-async function endless(head: string, piece: string) {
-  const bytes = Buffer.from(piece.repeat(Math.ceil(65_536 / piece.length)));
-  async function* flood() {
-    for (yield head; ; await new Promise(setImmediate)) yield bytes;
-  }
-  const server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    fetch: ({ method }) => new Response(method === "POST" ? flood() : "{}"),
-  });
-  return run(TURN, { model: { url: `${server.url}v1` } }).finally(() => server.stop(true));
-}
+const numbered = (length: number, folder = "") =>
+  Object.fromEntries(Array.from({ length }, (_, n) => [`${folder}${n}`, ""]));
+const imageLine = (image: Buffer) =>
+  `{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,${image.toBase64()}"}}]}`;
 
 /** The most that is allowed, what is said of one more, and how to try a size. */
 const LIMITS: Record<string, [number, RegExp, (size: number) => Promise<string>]> = {
@@ -133,75 +88,94 @@ const LIMITS: Record<string, [number, RegExp, (size: number) => Promise<string>]
     /over 128 MiB/,
     (n) => imported('{"role":"assistant","content":"hello"}'.padEnd(n)),
   ],
-};
-
-const stateLine = (value: string) =>
-  `{"seq":99,"at":"2026-01-01T00:00:00Z","type":"state","key":"deep","value":${value}}`;
-const callLine = (input: string) =>
-  `{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"read","input":${input}}]}`;
-
-/** What must be said of an input that is far past every limit. */
-const EXTREMES: Record<string, [RegExp, () => Promise<string>]> = {
-  "a bottomless entry": [/is damaged/, () => resumedWith(stateLine(nested(ABYSS)))],
-  "a bottomless call": [/did not run/, () => call("read", nested(ABYSS))],
-  "a bottomless event": [
-    /nested over 100 deep/,
-    () => run(TURN, {}, [{ raw: chunk(`{"reasoning_details":[${nested(ABYSS)}]}`, '"stop"') }]),
+  "a paste": [
+    4_000_000,
+    /Too long to paste/,
+    (n) => pasted("some words\n".repeat(n / 10).slice(0, n)),
   ],
-  "a bottomless import": [/nested over 100/, () => imported(callLine(nested(ABYSS)))],
-  "a bottomless body": [/expected string/, () => posted(`{"prompt":${nested(ABYSS)}}`)],
-  "a bottomless setting": [
-    /nested 100 deep/,
-    () => run(TURN, { provider: `a = ${"[".repeat(ABYSS)}` }),
+  "an image's bytes": [
+    32 * MIB,
+    /32 MiB limit/,
+    (n) => call("read", { path: "a.png" }, { "a.png": Buffer.concat([PIXEL], n) }),
   ],
-  "a huge line in a record": [/is damaged/, () => resumedWith(x(64 * MIB))],
-  "an edit that multiplies a file": [
-    /64 MiB limit/,
-    () =>
+  "an image's height, at 8,000 wide": [
+    8_000,
+    /64 megapixels/,
+    async (n) =>
       call(
-        "edit",
-        { path: "a", old_text: "x", new_text: "y".repeat(5_000), replace_all: true },
-        { a: x(MIB) },
+        "read",
+        { path: "a.png" },
+        { "a.png": await new Bun.Image(PIXEL).resize(8_000, n).png().bytes() },
       ),
   ],
-  "an edit that misses among millions of lines": [
-    /was not found/,
-    () => call("edit", { path: "a", old_text: "x", new_text: "y" }, { a: "\n".repeat(64 * MIB) }),
+  "an imported image": [
+    3.75 * MIB,
+    /over 3.75 MiB/,
+    (n) => imported(imageLine(Buffer.concat([PIXEL], n))),
   ],
-  "an edit of millions of places on one line": [
-    /\+y/,
-    () =>
-      call(
-        "edit",
-        { path: "a", old_text: "x", new_text: "y\n", replace_all: true },
-        { a: x(2 * MIB) },
-      ),
+  "the files that glob lists": [
+    500,
+    /1 more file/,
+    (n) => call("glob", { pattern: "*" }, numbered(n)),
   ],
-  "a command that never stops printing": [/passed 64 MiB/, () => call("bash", { command: "yes" })],
-  "an endless line": [/passed 16 MiB/, () => endless("data: ", "x")],
-  "endless arguments": [
-    /passed 16 MiB/,
-    () =>
-      endless(
-        "\n",
-        chunk(`{"tool_calls":[{"function":{"name":"write","arguments":"${x(1_000)}"}}]}`),
-      ),
+  "the bytes of a trusted folder": [
+    1_024 * MIB,
+    /too much to check/,
+    (n) => run(["trust"], { prepare: sparse(".skein/a", n) }),
   ],
-  "endless calls": [
-    /over 1,000 tool calls/,
-    () => endless("\n", chunk('{"tool_calls":[{"function":{"name":"read","arguments":"{}"}}]}')),
+  "the files of a trusted folder, with itself": [
+    50_000,
+    /too much to check/,
+    (n) => run(["trust"], { files: numbered(n - 1, ".skein/") }),
+  ],
+  "a role": [
+    MIB,
+    /over 1 MiB/,
+    (n) => run([...TURN, "--role", "a"], { prepare: inProfile("roles/a.md", x(n)) }),
+  ],
+  "a rule": [
+    1_000,
+    /limited to 1,000/,
+    (n) => run(TURN, { config: `[permissions]\ndeny = ["bash(${x(n - 6)})"]` }),
+  ],
+  memory: [8_000, /over its limit/, (n) => run(["memory", "add", x(n - 2)], {})],
+  "a task": [500, /1 to 500 characters/, (n) => call("tasks", { add: [x(n)] })],
+  "open tasks": [100, /At most 100/, (n) => call("tasks", { add: Object.keys(numbered(n)) })],
+  notes: [
+    200,
+    /holds 200 notes/,
+    (n) =>
+      run(TURN, {}, [
+        {
+          calls: Object.keys(numbered(n)).map((content) => ({
+            name: "note",
+            arguments: { content },
+          })),
+        },
+      ]),
+  ],
+  "an id": [128, /up to 128/, (n) => run(["--session-id", x(n), "-p", "hi"], {})],
+  "a title": [500, /at most 500/, (n) => run(["--headless"], { stdin: `hi\n/rename ${x(n)}` })],
+  "a compaction's focus": [
+    2_000,
+    /longer than 2,000/,
+    (n) => run(["--headless"], { stdin: `hi\n/compact ${x(n)}` }),
+  ],
+  "a sub-agent's steps": [
+    200,
+    /limit of 200 steps/,
+    (n) =>
+      run(TURN, {}, [
+        { calls: [{ name: "agent", arguments: { prompt: "go" } }] },
+        ...Array(n - 1).fill({ calls: [{ name: "tasks" }] }),
+      ]),
   ],
 };
 
 export async function limits() {
-  const named = (name: string, said: Promise<string>) =>
-    said.catch((cause) => Promise.reject(new Error(`${name}: ${cause.message}`)));
   for (const [name, [most, refusal, attempt]] of Object.entries(LIMITS)) {
     doesNotMatch(await named(name, attempt(most)), refusal, `${name}: ${most} was refused`);
     match(await named(name, attempt(most + 1)), refusal, `${name}: ${most + 1} was not refused`);
   }
-  for (const [name, [expected, attempt]] of Object.entries(EXTREMES)) {
-    match(await named(name, attempt()), expected, `${name}: no clear word of it`);
-  }
-  return `${Object.keys(LIMITS).length} limits from both sides, and ${Object.keys(EXTREMES).length} extremes`;
+  return `${Object.keys(LIMITS).length} from both sides`;
 }

@@ -1,11 +1,13 @@
-// `npm run torture [-- --kills N --seed N --only NAME]`. The seed fixes each choice that a trial
-// makes, though not where the scheduler has got to when a kill lands.
+// `npm run torture [-- --kills N --seed N --only NAME --skip NAME]`. The seed fixes each choice
+// that a trial makes, though not where the scheduler has got to when a kill lands.
 import { compile } from "../../build/compile.ts";
 import { option } from "../bench/measure.ts";
+import { extremes } from "./extremes.ts";
 import { contend, fullDisk, providerFaults, readOnlyHome } from "./hardship.ts";
 import { killImports, killIndexing, killTurns } from "./kills.ts";
 import { limits } from "./limits.ts";
 import { seeded } from "./trial.ts";
+import { waits } from "./waits.ts";
 
 // The disk trials mount file systems, which a namespace of our own allows and then cleans up.
 const UNSHARE = ["unshare", "--mount", ...(process.getuid?.() === 0 ? [] : ["--map-root-user"])];
@@ -27,15 +29,17 @@ const trials = {
   contend,
   providerFaults,
   limits,
+  extremes,
+  waits,
   ...(canMount && disks),
 };
 const seed = Number(option("seed") ?? 1);
 const kills = Number(option("kills") ?? 1_000);
-const only = option("only");
+const chosen = (name: string) => name === (option("only") ?? name) && name !== option("skip");
 
 await compile();
 if (!canMount) console.log("skipped fullDisk and readOnlyHome: they need Linux's unshare");
-for (const [name, trial] of Object.entries(trials).filter(([name]) => (only ?? name) === name)) {
+for (const [name, trial] of Object.entries(trials).filter(([name]) => chosen(name))) {
   try {
     console.log(`ok     ${name}: ${await trial({ below: seeded(seed), kills })}`);
   } catch (error) {

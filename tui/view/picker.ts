@@ -1,6 +1,7 @@
 // The session picker's screen: a search field, the list, and a preview beside or beneath it.
 import type { SearchHit, SessionSummary } from "../../plugins/contracts/index.ts";
 import { shortPath } from "../../plugins/render/paths.ts";
+import { SPEAKERS } from "../../plugins/render/speakers.ts";
 import { clip, count, oneLine } from "../../plugins/render/text.ts";
 import { ago } from "../../plugins/render/time.ts";
 import type { Editor } from "../model/editor.ts";
@@ -169,7 +170,7 @@ function snippet({ snippet: text, matches }: SearchHit, lead = Infinity): string
 function previewRows({ rows, chosen, preview, color }: PickerState, size: Size): string[] {
   const row = rows[chosen];
   const found = (row?.hits ?? []).flatMap((hit) => [
-    dim(hit.role.replace("_", " ")),
+    dim(SPEAKERS[hit.role]),
     ...indent(wrap(snippet(hit), size.columns - 2)),
   ]);
   const matches =

@@ -18,5 +18,5 @@ export function failureLines({ ran }: Report): string[] {
 export function crampedLine({ fixed, budget }: Reading): string {
   const what = `The system prompt and tools alone take about ${count(fixed, "token")}`;
   const advice = "Offer fewer tools, shorten the instructions, or use a larger window.";
-  return `${what} of the ${count(budget, "token")} that the model can read, and compaction cannot shrink them. ${advice}`;
+  return `${what}, which compaction cannot shrink, and the model can read ${count(budget, "token")}. ${advice}`;
 }

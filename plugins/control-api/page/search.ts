@@ -1,5 +1,6 @@
 // The search box, whose results take the place of the list.
 import type { SearchHit, SearchMatch, SearchResult } from "../../contracts/index.ts";
+import { SPEAKERS } from "../../render/speakers.ts";
 import { json } from "./client.ts";
 import { byId, element, refill } from "./dom.ts";
 import { folderName, when } from "./format.ts";
@@ -10,7 +11,6 @@ const RESULTS = 20;
 const TYPING_PAUSE_MS = 150;
 /** How much of a snippet comes before its first match, which a narrow column must not cut off. */
 const LEAD = 40;
-const SPEAKERS = { user: "You", assistant: "Model", tool_result: "Tool" };
 
 export function startSearch(): void {
   const input = byId<HTMLInputElement>("query");

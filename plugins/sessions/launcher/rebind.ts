@@ -24,7 +24,7 @@ export async function rebind(
   const from = session.state.setup?.workspace ?? "";
   const to = folder ?? (await replacement(host, session, user));
   if (to === undefined) {
-    const advice = `Run "skein --resume ${session.id} --cwd DIR" to go on in another.`;
+    const advice = `Run "skein --resume ${session.id} --cwd ." in the folder where it should go on.`;
     throw new SkeinError(
       "usage",
       `The folder of session ${session.id}, ${from}, is gone. ${advice}`,

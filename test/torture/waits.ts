@@ -1,0 +1,97 @@
+// Each default time limit, waited out in full. They run side by side, for five minutes.
+import { match, ok } from "node:assert/strict";
+import { fakeModel } from "../support/fake-model.ts";
+import { noPostgres, postgres } from "../support/postgres.ts";
+import { inProfile, named, run, TURN } from "./attempts.ts";
+
+/** For the start, the other waits beside it, and a process that is slow to end. */
+const SLACK_SECONDS = 20;
+const NEVER = "() => new Promise(() => setInterval(() => {}, 1000))";
+
+const withPlugin = (setup: string) =>
+  inProfile("plugins/a.ts", `export default { name: "a", setup: ${setup} };`);
+const calling = (name: string, args: object) => [{ calls: [{ name, arguments: args }] }];
+
+async function silentDatabase(seconds: number) {
+  using mute = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data: () => undefined } });
+  const env = { SKEIN_STORAGE_URL: `postgres://a@127.0.0.1:${mute.port}/a` };
+  return await run(TURN, { env, seconds });
+}
+
+async function stuckDatabase(seconds: number) {
+  await using server = await postgres();
+  const url = await server.database();
+  const env = { SKEIN_STORAGE_URL: url };
+  await run(TURN, { env });
+  await using blocker = new Bun.SQL({ url, max: 1 });
+  await blocker.unsafe("BEGIN; LOCK TABLE skein.lines");
+  return await run(TURN, { env, seconds });
+}
+
+async function silentList(seconds: number) {
+  using model = fakeModel([], { listing: () => new Promise(() => undefined) });
+  return await run(["models"], { model, seconds });
+}
+
+/** The limit in seconds, what is then said, and how to wait it out under a cap. */
+const WAITS: Record<string, [number, RegExp, (seconds: number) => Promise<string>]> = {
+  "a silent stdin": [
+    3,
+    /Nothing came on stdin in 3 s/,
+    (seconds) => run(TURN, { stdin: "open", seconds }),
+  ],
+  "a plugin's setup": [
+    5,
+    /no answer within 5 s/,
+    (seconds) => run(TURN, { prepare: withPlugin(NEVER), seconds }),
+  ],
+  "a new MCP server": [
+    5,
+    /MCP server "a"/,
+    (seconds) => run(TURN, { config: '[mcp.a]\ncommand = "sleep"\nargs = ["600"]', seconds }),
+  ],
+  "a guard": [
+    10,
+    /no answer within 10 s.*Denied/s,
+    (seconds) =>
+      run(
+        TURN,
+        { prepare: withPlugin(`(host) => host.guard("tool.call", ${NEVER})`), seconds },
+        calling("bash", { command: "true" }),
+      ),
+  ],
+  "a list of models": [10, /nothing for 10 s/, silentList],
+  "a database's greeting": [10, /127\.0\.0\.1/, silentDatabase],
+  grep: [
+    30,
+    /Stopped after 30 s/,
+    (seconds) =>
+      run(
+        TURN,
+        { files: { a: `${"a".repeat(40)}!\n`.repeat(100_000) }, seconds },
+        calling("grep", { pattern: "^(a+)+$" }),
+      ),
+  ],
+  ...(!noPostgres && { "a database's answer": [60, /no answer within 60 s/, stuckDatabase] }),
+  bash: [
+    120,
+    /Timed out after 120 s/,
+    (seconds) => run(TURN, { seconds }, calling("bash", { command: "sleep 600" })),
+  ],
+  "a silent reply": [
+    300,
+    /sent nothing for 300 s/,
+    (seconds) => run(TURN, { seconds }, [{ text: "a", stall: true }]),
+  ],
+};
+
+export async function waits() {
+  const all = Object.entries(WAITS).map(async ([name, [limit, expected, attempt]]) => {
+    const start = performance.now();
+    const said = await named(name, attempt(limit + SLACK_SECONDS));
+    match(said, expected, `${name}: no clear word of it in: ${said}`);
+    ok(performance.now() - start >= limit * 1000, `${name}: it gave up early`);
+  });
+  await Promise.all(all);
+  return `${all.length} time limits`;
+}
