@@ -4,12 +4,15 @@ import { extname } from "node:path";
 import * as v from "valibot";
 import { readSettings } from "./settings.ts";
 
+/** Past this, a file with no extension is a compiled program, and parsing it would take gigabytes. */
+const MAX_SCRIPT_BYTES = 32 * 1024 * 1024;
+
 const WithPaths = v.object({ plugins: v.object({ paths: v.array(v.string()) }) });
 
 /** Every `import`, `import()` and `require` whose target is written out. */
 export function importsOf(file: string): string[] {
   const [script, language, jsx] = /^$|^\.[cm]?([jt])s(x?)$/.exec(extname(file)) ?? [];
-  if (script === undefined) return [];
+  if (script === undefined || statSync(file).size > MAX_SCRIPT_BYTES) return [];
   const loader = language === "j" ? "jsx" : jsx ? "tsx" : "ts";
   const source = new TextDecoder().decode(readFileSync(file)).replace(/^#!.*/, "");
   try {

@@ -68,8 +68,8 @@ const WAITS: Record<string, [number, RegExp, (seconds: number) => Promise<string
     (seconds) =>
       run(
         TURN,
-        { files: { a: `${"a".repeat(40)}!\n`.repeat(100_000) }, seconds },
-        calling("grep", { pattern: "^(a+)+$" }),
+        { files: { a: `b${"a".repeat(100_000)}` }, seconds },
+        calling("grep", { pattern: "a.*a.*a.*b" }),
       ),
   ],
   ...(!noPostgres && { "a database's answer": [60, /no answer within 60 s/, stuckDatabase] }),

@@ -10,7 +10,9 @@ const input = requests();
 const { source, flags, context, most, maxBytes }: Query = JSON.parse((await input.next()).value);
 const pattern = new RegExp(source, flags);
 // Most files have no match, and one pass shows that, if the pattern cannot see past a line's end.
-const anywhere = /\[\^|\(\?|\\[sWDnpP]/.test(source) ? /(?:)/ : new RegExp(source, `${flags}m`);
+// Nor may it repeat a group: the engine can give up on one, which would hide every later line.
+const byLine = /\[\^|\(\?|\\[sWDnpP]|\)[*+{]/.test(source);
+const anywhere = byLine ? /(?:)/ : new RegExp(source, `${flags}m`);
 
 for await (const batch of input) {
   for (const subject of JSON.parse(batch)) {

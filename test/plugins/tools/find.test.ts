@@ -102,6 +102,12 @@ test("a search neither follows links out of its folder nor waits on a pipe", asy
   expect([found.text, listed.text]).toEqual(["in.txt:1:needle", "in.txt"]);
 });
 
+test("a repeated group that is hard to refuse on many lines still finds the line after them", async () => {
+  using w = toolWorld({ files: { a: `${`${"a".repeat(40)}!\n`.repeat(100_000)}aaa\n` } });
+  const [found] = await w.call([["grep", { pattern: "^(a+)+$" }]]);
+  expect(found.text).toBe("a:100001:aaa");
+});
+
 test("a pattern that would backtrack for hours times out, and can be interrupted", async () => {
   using folder = scratchFolder();
   await Bun.write(join(folder.path, "a.txt"), `b${"a".repeat(100_000)}`);
