@@ -69,7 +69,7 @@ const WAITS: Record<string, [number, RegExp, (seconds: number) => Promise<string
       run(
         TURN,
         { files: { a: `b${"a".repeat(100_000)}` }, seconds },
-        calling("grep", { pattern: "a.*a.*a.*b" }),
+        calling("grep", { pattern: "(a).*a.*a.*\\1b" }),
       ),
   ],
   ...(!noPostgres && { "a database's answer": [60, /no answer within 60 s/, stuckDatabase] }),
