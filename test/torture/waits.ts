@@ -68,7 +68,7 @@ const WAITS: Record<string, [number, RegExp, (seconds: number) => Promise<string
     (seconds) =>
       run(
         TURN,
-        { files: { a: `b${"a".repeat(100_000)}` }, seconds },
+        { files: { a: `b${"a".repeat(100_000)}\naaaab\n` }, seconds },
         calling("grep", { pattern: "(a).*a.*a.*\\1b" }),
       ),
   ],
