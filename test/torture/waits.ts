@@ -72,7 +72,9 @@ const WAITS: Record<string, [number, RegExp, (seconds: number) => Promise<string
         calling("grep", { pattern: "(a).*a.*a.*\\1b" }),
       ),
   ],
-  ...(!noPostgres && { "a database's answer": [60, /no answer within 60 s/, stuckDatabase] }),
+  ...(!noPostgres && {
+    "a database's answer, asked twice": [120, /no answer within 60 s/, stuckDatabase],
+  }),
   bash: [
     120,
     /Timed out after 120 s/,
