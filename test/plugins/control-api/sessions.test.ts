@@ -174,7 +174,7 @@ test("a session whose folder is gone can be read, and a turn says how to move it
   writeRecord(w.home, "moved", ["Earlier"], { workspace: join(w.root, "gone") });
   expect((await server.get("/v1/sessions/moved")).title).toBe("Earlier");
   const { body } = await server.call("POST", "/v1/sessions/moved/turns", { prompt: "Go on" });
-  expect(body.error.message).toContain("skein --resume moved --cwd .");
+  expect(body.error.message).toContain("skein --resume moved --cwd DIR");
 });
 
 test("a body saved with a BOM and CRLF is read like any other", async () => {
