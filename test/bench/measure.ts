@@ -31,6 +31,15 @@ export async function timeOnce({ command, cwd, env, before }: Run) {
   return { wall, cpu: Number(child.resourceUsage()?.cpuTime.total) / 1000, stderr: await errors };
 }
 
+/**
+ * Has a program read from disk again at its next start, as after a reboot. Most of a short run's
+ * resident memory is pages of its executable, and a file just written is cached in larger pieces,
+ * more of which are then counted.
+ */
+export async function uncache(program: string) {
+  await Bun.$`sync ${program} && dd if=${program} iflag=nocache count=0`.quiet();
+}
+
 /** In MiB. By GNU time, since a direct child's own figure starts from its parent's size. */
 export async function peakMemory(run: Run) {
   const { stderr } = await timeOnce({

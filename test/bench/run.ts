@@ -1,5 +1,6 @@
 // `npm run bench [NAME…] [--OPTION VALUE…]`: runs each *.bench.ts beside this file, or those named.
-import { compile } from "../../build/compile.ts";
+import { compile, EXECUTABLE } from "../../build/compile.ts";
+import { option, uncache } from "./measure.ts";
 
 const args = process.argv.slice(2);
 const firstOption = args.findIndex((arg) => arg.startsWith("--"));
@@ -11,6 +12,8 @@ const chosen = files.filter(
 if (chosen.length === 0) throw new Error(`The benchmarks are: ${files.join(", ")}`);
 
 await compile();
+for (const program of [EXECUTABLE, process.execPath, option("codex")])
+  if (program) await uncache(program);
 for (const file of chosen) {
   console.log(`\n## ${file.split(".")[0]}`);
   const command = [process.execPath, `${import.meta.dir}/${file}`, ...args.slice(names.length)];
