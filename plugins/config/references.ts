@@ -4,7 +4,7 @@ import { extname } from "node:path";
 import * as v from "valibot";
 import { readSettings } from "./settings.ts";
 
-/** Past this, a file with no extension is a compiled program, and parsing it would take gigabytes. */
+/** A larger file is likelier a compiled program or a video, and costs gigabytes to parse. */
 const MAX_SCRIPT_BYTES = 32 * 1024 * 1024;
 
 const WithPaths = v.object({ plugins: v.object({ paths: v.array(v.string()) }) });

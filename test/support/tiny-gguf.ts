@@ -136,7 +136,13 @@ export function tinyGguf(seed = 1): Buffer {
   for (const [key, encoded] of METADATA) header.push(text(key), encoded);
   let offset = 0;
   for (const { name, shape, data } of tensors) {
-    header.push(text(name), u32(shape.length), ...shape.map(u64), u32(0 /* F32 */), u64(offset));
+    header.push(
+      text(name),
+      u32(shape.length),
+      ...shape.map(u64),
+      u32(0 /* float32 */),
+      u64(offset),
+    );
     offset += aligned(data).length;
   }
   return join(aligned(join(...header)), ...tensors.map(({ data }) => aligned(data)));

@@ -71,7 +71,7 @@ const EXTREMES: Record<string, [RegExp, () => Promise<string>]> = {
     () => endless("\n", chunk('{"tool_calls":[{"function":{"name":"read","arguments":"{}"}}]}')),
   ],
   "an MCP server that never ends its line": [
-    /mcp|MCP/,
+    /MCP server "a" is not available.*exceeded maximum size/,
     () => run(TURN, { config: '[mcp.a]\ncommand = "cat"\nargs = ["/dev/zero"]' }),
   ],
 };
